@@ -1,0 +1,82 @@
+# Each target sets up .venv when it is missing. `make help` lists them.
+
+VENV ?= .venv
+BIN := $(VENV)/bin
+RUN := $(BIN)/biorepro
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+ifneq ($(wildcard ../shared/mirror),)
+export BIOREPRO_MIRROR ?= $(abspath ../shared/mirror)
+endif
+
+# Paths reach the commands through the environment, so spaces and quotes in them are safe.
+export SEEDS JOBS DEVICE SLURM I2B2 VECTORS PUBMED PYTHON
+OPTIONS = $(if $(SEEDS),--seeds "$$SEEDS") $(if $(JOBS),--jobs "$$JOBS") \
+	$(if $(DEVICE),--device "$$DEVICE") $(if $(SLURM),--slurm "$$SLURM") \
+	$(if $(I2B2),--i2b2 "$$I2B2") $(if $(VECTORS),--vectors "$$VECTORS")
+TABLES := table1 table2 table3 settings ablation $(addprefix ner-table,1 2 3 4 5 6 7 8)
+
+.PHONY: help install $(TABLES) tables verify claims report submission demo data analyser \
+	embeddings bench test lint clean
+.NOTPARALLEL:
+
+help:
+	@echo "verify            score the archived runs again, and check every published result"
+	@echo "claims, report    the verdicts, in the terminal or as out/report.html"
+	@echo "table1 .. table3  train paper 1's tables; settings trains its smaller claims"
+	@echo "ner-table1 .. 8   train paper 2's tables"
+	@echo "ablation, tables  train both papers' ablations, or everything"
+	@echo "demo              both papers on a bundled sample; downloads no corpus"
+	@echo "submission        BB-event test predictions, as the shared task's zip"
+	@echo "data              download every corpus"
+	@echo "analyser, embeddings PUBMED=path   rebuild the bundled assets"
+	@echo "install, test, lint, bench, clean"
+	@echo "Variables: SEEDS JOBS SLURM I2B2 VECTORS PYTHON BIOREPRO_CACHE BIOREPRO_MIRROR"
+
+install: $(VENV)/installed
+
+$(VENV)/installed: setup.py constraints.txt
+	@test -x $(BIN)/pip || sh scripts/create-venv.sh $(VENV)
+	@echo "Installing into $(VENV), once." >&2
+	@$(PIP) --editable . >&2
+	@touch $@
+
+$(VENV)/installed-%: $(VENV)/installed
+	@$(PIP) --editable ".[$*]" >&2
+	@touch $@
+
+$(TABLES): install $(if $(SLURM),$(VENV)/installed-slurm)
+	@$(RUN) table $@ $(OPTIONS)
+
+tables: install $(if $(SLURM),$(VENV)/installed-slurm)
+	@$(RUN) table all $(OPTIONS)
+
+verify claims report submission data: install
+	@$(RUN) $@
+
+demo: install
+	@$(RUN) table table1 ner-table2 --demo --seeds 2 $(OPTIONS)
+
+analyser: install
+	@$(RUN) build analyser
+	@$(if $(PUBMED),$(RUN) build sentences "$$PUBMED")
+
+embeddings: install
+	@$(if $(PUBMED),,$(error give PubMed text: make embeddings PUBMED=file-or-folder))
+	@$(RUN) build word2vec "$$PUBMED"
+	@$(RUN) build glove "$$PUBMED"
+
+bench: $(VENV)/installed-bench
+	@$(RUN) bench
+
+test: $(VENV)/installed-dev
+	$(BIN)/pytest
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+clean:
+	rm -rf .venv build dist *.egg-info .*_cache .hypothesis
