@@ -1,0 +1,68 @@
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from experiments import records
+from experiments.cli import main
+from experiments.corpora import bb, ner
+from experiments.tasks import entities, relations
+from theano_backend.cache import cache_folder
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def mirror():
+    """Tests on the real corpora run where a mirror of them is at hand."""
+    folder = Path(os.environ.get("BIOREPRO_MIRROR", "none"))
+    if not folder.is_dir():
+        pytest.skip("BIOREPRO_MIRROR does not name a folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def beside_mirror(mirror):
+    """Other people's test files: the official scorers' outputs, and samples of formats."""
+    if not (mirror.parent / "oracles").is_dir():
+        pytest.skip("there are no oracles beside the mirror")
+    return mirror.parent
+
+
+@pytest.fixture
+def fresh_cache(tmp_path, monkeypatch):
+    """No runs, but the usual compiled code and downloads."""
+    cache = tmp_path / "cache"
+    cache.mkdir()
+    for name in ("compiled", "data"):
+        (cache_folder() / name).mkdir(parents=True, exist_ok=True)
+        (cache / name).symlink_to(cache_folder() / name)
+    monkeypatch.setenv("BIOREPRO_CACHE", str(cache))
+    return cache
+
+
+@pytest.fixture
+def biorepro():
+    """Run a command in this process, and check its exit status."""
+
+    def run(*arguments, status=0, stdin=None):
+        result = CliRunner().invoke(main, list(map(str, arguments)), stdin, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture
+def no_corpora(tmp_path, monkeypatch):
+    """No download is possible, and what earlier tests read is forgotten."""
+    monkeypatch.setenv("BIOREPRO_CACHE", str(tmp_path / "empty cache"))
+    monkeypatch.setenv("BIOREPRO_MIRROR", str(tmp_path / "empty mirror"))
+    for module in (bb, ner, entities, relations, records):
+        for name, value in vars(module).items():
+            if hasattr(value, "cache_clear"):
+                monkeypatch.setattr(module, name, value.__wrapped__)
+    monkeypatch.setattr(entities, "_CORPORA", {name: getattr(ner, name) for name in ner.PUBLISHED})

@@ -1,0 +1,132 @@
+import os
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import scipy_openblas32
+from hypothesis import given
+from hypothesis import strategies as st
+
+from theano_backend import compiler, requirements
+from theano_backend.activations import sigmoid, tanh
+from theano_backend.core import T, theano
+from theano_backend.functions import Function, Trainer
+from theano_backend.lanes import Lanes
+
+
+def test_tanh_and_sigmoid_are_exact_to_rounding_and_keep_nan():
+    function = Function(
+        lambda _, b: [tanh(b["x"]), sigmoid(b["x"]), theano.grad(tanh(b["x"]).sum(), b["x"])]
+    )
+    x = np.concatenate([np.linspace(-25, 25, 100_001), [1e-20, 1e30, -np.inf, np.nan]]).astype(
+        np.float32
+    )
+    found, logistic, slope = function({}, {"x": x})
+    exact = np.tanh(x.astype(float))
+    np.testing.assert_allclose(found, exact, rtol=5e-7)
+    np.testing.assert_allclose(logistic, (1 + np.tanh(x.astype(float) / 2)) / 2, atol=3e-7)
+    np.testing.assert_allclose(slope, 1 - exact**2, atol=1e-6)
+
+
+def test_adam_follows_kingma_and_ba_and_a_new_start_forgets_its_moments():
+    trainer = Trainer(lambda p, b: T.sqr(p["w"] - b["goal"]).sum())
+    goal = np.array([1, -2, 0.5], np.float32)
+    for _ in range(2):
+        first = np.zeros(3, np.float32)
+        trainer.start({"w": first}, 0.1)
+        w, m, v = np.zeros(3), 0, 0
+        for t in range(1, 8):
+            assert trainer.step({"goal": goal}) == pytest.approx(((w - goal) ** 2).sum(), 1e-4)
+            m, v = 0.9 * m + 0.1 * 2 * (w - goal), 0.999 * v + 0.001 * (2 * (w - goal)) ** 2
+            w = w - 0.1 * m / (1 - 0.9**t) / (np.sqrt(v / (1 - 0.999**t)) + 1e-8)
+        np.testing.assert_allclose(trainer.parameters()["w"], w, 1e-4)
+        assert not first.any()
+    with pytest.raises(FloatingPointError, match="nan"):
+        trainer.step({"goal": goal * np.nan})
+
+
+@given(st.lists(st.integers(1, 30), min_size=1, max_size=40), st.integers(1, 16))
+def test_lanes_hold_each_sequence_whole_in_one_lane(lengths, most):
+    lanes = Lanes(lengths, most)
+    values = np.arange(1, sum(lengths) + 1)
+    laid = lanes.lay(values)
+    by_lane = laid.reshape(lanes.shape).T.ravel().tolist()
+    assert lanes.shape[1] <= most
+    assert lanes.shape[0] <= sum(lengths) / lanes.shape[1] + max(lengths)
+    assert np.array_equal(lanes.filled().ravel(), laid > 0)
+    for sequence, length in zip(lanes.split(laid), lengths, strict=True):
+        at = by_lane.index(sequence[0])
+        assert by_lane[at : at + length] == list(range(sequence[0], sequence[0] + length))
+        assert lanes.starts().T.ravel()[at] == lanes.stops().T.ravel()[at + length - 1] == 1
+    assert lanes.starts().sum() == lanes.stops().sum() == len(lengths)
+
+
+def test_products_go_to_one_thread_of_openblas_and_the_scan_is_compiled():
+    product = Function(lambda p, _: [T.dot(p["a"], p["a"])])
+    assert product({"a": np.ones((3, 3), np.float32)}, {})[0].tolist() == [[3] * 3] * 3
+    thunks = product._compiled.fn.thunks
+    assert all(hasattr(thunk, "cthunk") for thunk in thunks)
+    assert type(product._compiled.fn).__name__ == "CVM"
+    assert scipy_openblas32.dll.scipy_openblas_get_num_threads() == 1
+    assert (
+        type(sys.modules["theano.scan.scan_perform_ext"].perform).__name__
+        == "builtin_function_or_method"
+    )
+
+
+def test_each_repair_still_finds_its_text_in_theano():
+    root = theano.__path__[0]
+    with (
+        open(f"{root}/scan/c_code/scan_perform.c") as scan,
+        open(f"{root}/tensor/elemwise.py") as elementwise,
+    ):
+        source = scan.read()
+        assert compiler._LOOP in elementwise.read()
+    repaired = compiler.repair_scan(source)
+    for fault in ("->f_lineno = (lineno)", " PyCode_New(a, k,", "__pyx_v_old_data, Py_EQ"):
+        assert fault in source
+        assert fault not in repaired
+
+
+@pytest.mark.parametrize(
+    ("target", "name", "value", "remedy"),
+    [
+        (np, "__version__", "2.1.0", "FAILED  NumPy: .* `make install`"),
+        (sys, "version_info", (3, 12, 1), "FAILED  Python: .* install 3.10 or 3.11"),
+        (requirements.shutil, "which", lambda _: None, r"FAILED  compiler: .* `apt install g\+\+`"),
+    ],
+)
+def test_doctor_names_the_remedy(biorepro, monkeypatch, target, name, value, remedy):
+    assert "FAILED" not in biorepro("doctor").stdout
+    requirements.compiler.cache_clear()
+    with monkeypatch.context() as patch:
+        patch.setattr(target, name, value)
+        output = biorepro("doctor", status=1).stdout
+    assert re.search(remedy, output)
+    assert "FAILED  scan" in output
+
+
+def test_a_broken_compiler_is_an_error_and_never_a_slow_path(tmp_path):
+    fake = tmp_path / "bin" / "g++"
+    fake.parent.mkdir()
+    fake.write_text(
+        '#!/bin/sh\ncase "$1" in --version|-dumpversion|-v) echo 1;; *) exit 1;; esac\n'
+    )
+    fake.chmod(0o755)
+    environment = os.environ | {
+        "PATH": f"{fake.parent}:{os.environ['PATH']}",
+        "BIOREPRO_CACHE": str(tmp_path / "a, b"),
+    }
+    command = [sys.executable, "-c", "from experiments.cli import main; main()", "doctor"]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "FAILED  scan: Theano's scan does not compile" in done.stdout
+    assert "Traceback" not in done.stderr
+
+
+def test_a_second_process_compiles_nothing():
+    command = [sys.executable, "-c", "from experiments.cli import main; main()", "doctor"]
+    *_, second = (subprocess.run(command, capture_output=True, text=True, check=True) for _ in "12")
+    assert second.stderr == ""
