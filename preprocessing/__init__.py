@@ -1,0 +1,1 @@
+"""From text to model input. Nothing here imports Theano."""

@@ -1,0 +1,33 @@
+"""The bundled analyser and word vectors, each beside a record of how it was made."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from preprocessing import files
+
+FOLDER = Path(__file__).parent
+RECORD_FORMAT = 1
+
+
+def record_path(asset: Path) -> Path:
+    return asset.with_name(asset.name.split(".")[0] + ".record.json")
+
+
+def write_record(
+    asset: Path, sources: Mapping[str, str], settings: Mapping[str, Any], ids: Sequence[str] = ()
+) -> None:
+    """Describe `asset`. `sources` maps each input to its SHA-256; `ids` are its documents."""
+    record = {
+        "format": RECORD_FORMAT,
+        "file": asset.name,
+        "sha256": files.sha256(asset),
+        "sources": dict(sources),
+        "settings": dict(settings),
+    }
+    if ids:
+        listing = asset.with_name(asset.name.split(".")[0] + ".ids.xz")
+        files.write_compressed(listing, "\n".join(sorted(ids)) + "\n")
+        record |= {"documents": len(ids), "document_ids": listing.name}
+    files.write(record_path(asset), json.dumps(record, indent=2) + "\n")

@@ -1,0 +1,69 @@
+"""Between spans and BIO tags.
+
+BIO gives a token one tag, so some annotations do not fit. The rules:
+
+- An entity that starts or ends inside a token takes the whole token.
+- A discontinuous entity is tagged on its last fragment, where English puts the head noun.
+- Of entities that overlap, a continuous one wins over a discontinuous one, and then the longer.
+- An entity that crosses a sentence boundary is tagged in each sentence.
+
+Scores are against the original spans, so whatever these rules change counts as a miss.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+
+from preprocessing.document import Entity, Span
+
+Chunk = tuple[int, int, str]  # First token, last token + 1, type.
+
+
+def to_tags(sentences: Sequence[Sequence[Span]], entities: Iterable[Entity]) -> list[list[str]]:
+    """A tag for each token of a document."""
+    starts = [start for tokens in sentences for start, _ in tokens]
+    ends = [end for tokens in sentences for _, end in tokens]
+    tags = ["O"] * len(starts)
+    for entity in sorted(entities, key=lambda e: (len(e.spans) > 1, e.start - e.end, e.start)):
+        start, end = max(entity.spans)
+        first, stop = bisect_right(ends, start), bisect_left(starts, end)
+        if first < stop and all(tag == "O" for tag in tags[first:stop]):
+            tags[first:stop] = [f"B-{entity.type}"] + [f"I-{entity.type}"] * (stop - first - 1)
+    split, first = [], 0
+    for tokens in sentences:
+        sentence = tags[first : first + len(tokens)]
+        if sentence and sentence[0].startswith("I-"):
+            sentence[0] = "B" + sentence[0][1:]
+        split.append(sentence)
+        first += len(tokens)
+    return split
+
+
+def chunks(tags: Sequence[str]) -> list[Chunk]:
+    """Read IOB1, IOB2 or BIOES tags. As in conlleval, a stray `I-` opens a chunk."""
+    found: list[Chunk] = []
+    open_type = None
+    for index, tag in enumerate(tags):
+        mark, kind = tag[0], tag[2:]
+        if mark in "IEL" and kind == open_type:
+            found[-1] = (found[-1][0], index + 1, kind)
+        elif mark != "O":
+            found.append((index, index + 1, kind))
+        open_type = kind if mark in "BI" else None
+    return found
+
+
+def to_entities(
+    sentences: Sequence[Sequence[Span]], tags: Iterable[Sequence[str]]
+) -> tuple[Entity, ...]:
+    marked = (
+        (kind, (tokens[first][0], tokens[stop - 1][1]))
+        for tokens, sentence in zip(sentences, tags, strict=True)
+        for first, stop, kind in chunks(sentence)
+    )
+    return tuple(Entity(f"T{n}", kind, (span,)) for n, (kind, span) in enumerate(marked, 1))
+
+
+def expressible(sentences: Sequence[Sequence[Span]], entities: Sequence[Entity]) -> list[Entity]:
+    """The entities that come back unchanged from BIO tags on these tokens."""
+    returned = {(e.type, e.spans) for e in to_entities(sentences, to_tags(sentences, entities))}
+    return [entity for entity in entities if (entity.type, entity.spans) in returned]

@@ -1,0 +1,1 @@
+"""File formats, one module each. `reading.read` and `writing.write` choose among them."""

@@ -1,0 +1,52 @@
+"""Two tokenisers. Both give character spans, and neither sees an annotation."""
+
+import re
+from collections.abc import Callable
+
+from preprocessing.document import Document, Span
+from preprocessing.sentences import sentences_of
+
+# Combining accents stay with their letter, and invisible characters count as white space.
+_ACCENTS = r"\u0300-\u036f"
+_BLANK = r"\s\u200b\ufeff"
+_FINE = re.compile(rf"[\w{_ACCENTS}]+|[^\w{_BLANK}]")
+
+_ALONE = r"""()\[\]{}<>,;:?!%$&#@"“”"""
+_CLITIC = r"(?:['’]s?|n['’]t)(?![\w'’-])"
+_COARSE = re.compile(
+    rf"""\.\.\. | -- | `` | '' | [{_ALONE}] | {_CLITIC} | ^['‘] | (?<=\s)['‘]
+       | (?: (?!\.\.\. | -- | '' | {_CLITIC}) [^{_BLANK}{_ALONE}] )+""",
+    re.VERBOSE,
+)
+_CLOSERS = frozenset(")]}\"'”’")
+_DIGIT = re.compile(r"\d")
+
+
+def fine_tokens(text: str, sentence: Span) -> list[Span]:
+    """Runs of letters and digits, and single marks: entities often end at a hyphen or a slash."""
+    return [match.span() for match in _FINE.finditer(text, *sentence)]
+
+
+def gdep_tokens(text: str, sentence: Span) -> list[Span]:
+    """Penn Treebank tokens, as GDep makes them: hyphens, slashes and inner full stops join."""
+    spans = [match.span() for match in _COARSE.finditer(text, *sentence)]
+    for index in reversed(range(len(spans))):
+        start, end = spans[index]
+        if text[start:end] not in _CLOSERS:
+            if text[end - 1] == "." and text[start:end].strip("."):
+                spans[index : index + 1] = [(start, end - 1), (end - 1, end)]
+            break
+    return spans
+
+
+def sentence_tokens(
+    document: Document, tokenise: Callable[[str, Span], list[Span]] = fine_tokens
+) -> list[list[Span]]:
+    """A list of tokens for each sentence that has any."""
+    sentences = (tokenise(document.text, span) for span in sentences_of(document))
+    return [tokens for tokens in sentences if tokens]
+
+
+def fold(word: str) -> str:
+    """The form under which a word has a vector: lower case, with every digit as 0."""
+    return _DIGIT.sub("0", word.lower())

@@ -1,0 +1,1 @@
+"""Word vectors: the tables that models read, and the programs that train them."""
