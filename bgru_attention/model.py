@@ -1,0 +1,162 @@
+"""The relation classifier: its parameters, its batches, training and prediction."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from bgru_attention import graph
+from bgru_attention.instances import Instance
+from bgru_attention.settings import Settings
+from preprocessing import distances
+from preprocessing.vectors import table
+from preprocessing.vocabulary import Vocabulary
+from theano_backend import parameters
+from theano_backend.functions import Function, Trainer
+from theano_backend.lanes import Lanes
+from theano_backend.parameters import Arrays
+
+PREDICTION_BATCH = 64
+_MOST_LANES = 24
+
+
+class Encoded(NamedTuple):
+    """`ids` has a row a word, and a column for each of `graph.EMBEDDINGS`."""
+
+    ids: np.ndarray
+    label: bool
+
+
+class Prediction(NamedTuple):
+    probability: float
+    attention: np.ndarray | None
+
+
+@cache
+def _compiled(cell: str, attention: bool) -> tuple[Trainer, Function]:
+    """The other settings do not change the graph."""
+    shape = Settings(cell=cell, attention=attention)  # type: ignore[arg-type]
+    return Trainer(partial(graph.loss, settings=shape)), Function(
+        partial(graph.network, settings=shape)
+    )
+
+
+def make_batch(
+    items: Sequence[Encoded], shape: tuple[int, int] | None = None
+) -> tuple[Arrays, Lanes]:
+    lanes = Lanes([len(item.ids) for item in items], _MOST_LANES, shape)
+    ids = lanes.lay(np.concatenate([item.ids for item in items]))
+    members = np.zeros((len(items), len(ids)), np.float32)
+    members[lanes.owners, lanes.slots] = 1
+    places, longest = lanes.places(), max(len(item.ids) for item in items)
+    grid = np.full((len(items), longest), -1)
+    grid[lanes.owners, places] = lanes.slots
+    batch = dict(zip(graph.EMBEDDINGS, ids.T.copy(), strict=True))
+    batch |= {"starts": lanes.starts(), "stops": lanes.stops(), "members": members}
+    batch |= {"grid": grid, "cells": lanes.lay(lanes.owners * longest + places)}
+    return batch | {"first": lanes.first, "last": lanes.last}, lanes
+
+
+@dataclass(frozen=True)
+class Model:
+    settings: Settings
+    words: Vocabulary
+    tags: Vocabulary
+    longest: int  # s in equation (1).
+    parameters: Arrays
+
+    @classmethod
+    def untrained(
+        cls, instances: Sequence[Instance], settings: Settings, rng: np.random.Generator
+    ) -> "Model":
+        word_vectors, tag_vectors = table.load(settings.vectors), table.load("pos_tags")
+        words = Vocabulary.of((w for item in instances for w in item.words), word_vectors)
+        tags = Vocabulary.of((t for item in instances for t in item.tags), tag_vectors)
+        longest = max(
+            max(at, len(item.words) - 1 - at)
+            for item in instances
+            for at in (item.bacterium, item.location)
+        )
+        p = {
+            "words": words.table(rng, word_vectors.size, word_vectors),
+            "tags": tags.table(rng, tag_vectors.size, tag_vectors),
+            "to_bacterium": distances.table(longest, settings.distance_size),
+            "to_location": distances.table(longest, settings.distance_size),
+        }
+        d = sum(embedding.shape[1] for embedding in p.values())
+        for name in ("forward", "backward"):
+            if settings.cell == "lstm":
+                p |= parameters.lstm(rng, name, d, d)
+            else:
+                matrices = (f"{name}.{matrix}_{k}" for matrix in "WU" for k in graph.GRU_GATES)
+                p |= {matrix: parameters.glorot(rng, d, d) for matrix in matrices}
+        p |= {"output.W": parameters.glorot(rng, d, 2), "output.b": np.zeros(2, np.float32)}
+        if settings.attention:
+            p["p"] = parameters.glorot(rng, d, 1)
+        return cls(settings, words, tags, longest, p)
+
+    def encode(self, item: Instance) -> Encoded:
+        places = (item.bacterium, item.location)
+        away = [
+            distances.rows(distances.relative(len(item.words), at), self.longest) for at in places
+        ]
+        columns = [self.words.ids(item.words), self.tags.ids(item.tags), *away]
+        return Encoded(np.array(columns).T, item.label)
+
+    def training_batch(
+        self,
+        items: Sequence[Encoded],
+        rng: np.random.Generator,
+        shape: tuple[int, int] | None = None,
+    ) -> Arrays:
+        batch, _ = make_batch(items, shape)
+        batch["targets"] = np.eye(2, dtype=np.float32)[[int(item.label) for item in items]]
+        batch["targets"] /= len(items)
+        size = (len(batch["words"]), len(self.parameters["output.W"]))
+        rate = self.settings.dropout
+        keep = (rng.random(size, np.float32) >= rate) * np.float32(1 / (1 - rate))
+        for name in ("forward", "backward"):
+            dropped = self.settings.dropout_on in ("final", name)
+            batch[f"keep_{name}"] = keep if dropped else np.ones_like(keep)
+        return batch
+
+    def functions(self) -> tuple[Trainer, Function]:
+        return _compiled(self.settings.cell, self.settings.attention)
+
+    def predict(self, instances: Sequence[Instance]) -> list[Prediction]:
+        unseen = (word for item in instances for word in item.words)
+        pretrained = table.load(self.settings.vectors)
+        words, rows = self.words.extended(self.parameters["words"], unseen, pretrained)
+        wider = replace(self, words=words, parameters=self.parameters | {"words": rows})
+        encoded = [wider.encode(item) for item in instances]
+        return [
+            prediction
+            for first in range(0, len(encoded), PREDICTION_BATCH)
+            for prediction in wider.predict_batch(encoded[first : first + PREDICTION_BATCH])
+        ]
+
+    def predict_batch(self, items: Sequence[Encoded]) -> list[Prediction]:
+        batch, lanes = make_batch(items)
+        log_probabilities, *weights = self.functions()[1](self.parameters, batch)
+        attention = lanes.split(weights[0]) if weights else [None] * len(items)
+        return list(map(Prediction, np.exp(log_probabilities[:, 1]).tolist(), attention))
+
+
+def train(
+    instances: Sequence[Instance], settings: Settings, seed: int
+) -> Iterator[tuple[Model, float]]:
+    """The model and its mean loss after each epoch. Finish one run before starting another."""
+    rng = np.random.default_rng(seed)
+    model = Model.untrained(instances, settings, rng)
+    encoded = [model.encode(item) for item in instances]
+    trainer, _ = model.functions()
+    trainer.start(model.parameters, settings.rate)
+    for _ in range(settings.epochs):
+        shuffled = [encoded[n] for n in rng.permutation(len(encoded))]
+        losses = [
+            trainer.step(model.training_batch(shuffled[first : first + settings.batch], rng))
+            for first in range(0, len(shuffled), settings.batch)
+        ]
+        yield replace(model, parameters=trainer.parameters()), float(np.mean(losses))

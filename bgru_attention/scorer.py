@@ -1,0 +1,74 @@
+"""The official score of BB-event, with its `Equiv` classes."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from bgru_attention.candidates import BACTERIA, EVENT, LOCATIONS, ROLES
+from preprocessing import files
+from preprocessing.counts import Counts
+from preprocessing.document import Document
+from preprocessing.errors import InputError
+from preprocessing.formats import standoff
+
+Pair = tuple[str, str]
+
+
+def events(document: Document) -> list[Pair]:
+    """(bacterium, location) for each event, whichever order its roles were written in."""
+    return [
+        (r.target, r.source) if r.roles == ROLES[::-1] else (r.source, r.target)
+        for r in document.relations
+        if r.type == EVENT
+    ]
+
+
+def classes_of(gold: Document) -> dict[str, frozenset[str]]:
+    """Each entity's class of equivalent entities."""
+    classes = {entity.id: frozenset([entity.id]) for entity in gold.entities}
+    for names in gold.equivalences:
+        merged = frozenset().union(*(classes[name] for name in names))
+        classes.update(dict.fromkeys(merged, merged))
+    return classes
+
+
+def count(gold: Document, predicted: Iterable[Sequence[str]]) -> Counts:
+    """For a pair of classes (B, L) with g gold events and p predictions:
+
+        TP = min(g, p),    FP = max(0, p - g (1 + (|B| - 1) |L|)).
+
+    So the organisers' program forgives some predictions that repeat an event through `Equiv`.
+    """
+    classes = classes_of(gold)
+    wanted = Counter((classes[b], classes[at]) for b, at in events(gold))
+    tp = fp = 0
+    for (bacteria, places), p in Counter((classes[b], classes[at]) for b, at in predicted).items():
+        g = wanted[bacteria, places]
+        tp += min(g, p)
+        fp += max(0, p - g * (1 + (len(bacteria) - 1) * len(places)))
+    return Counts(tp, fp, wanted.total() - tp)
+
+
+def read_predictions(gold: Sequence[Document], path: Path) -> Iterator[list[Pair]]:
+    """Each gold document's predicted events. As in the shared task, each needs its .a2 file."""
+    found: dict[str, files.File] = {}
+    for file in files.walk(path):
+        if files.suffix(file) == ".a2" and found.setdefault(files.stem(file), file) is not file:
+            raise InputError(f"{file}: {found[files.stem(file)]} is for the same document")
+    if strangers := sorted(found.keys() - {document.id for document in gold}):
+        raise InputError(f"{found[strangers[0]]}: the gold corpus has no document of that name")
+    for document in gold:
+        if document.id not in found:
+            raise InputError(f"{path}: {document.id}.a2 is missing; an empty file means no events")
+        file = found[document.id]
+        predicted = standoff.annotate(replace(document, relations=()), [file])
+        if len(predicted.entities) > len(document.entities):
+            raise InputError(f"{file}: adds entities; BB-event links those of the .a1 file")
+        if odd := [r.type for r in predicted.relations if r.type != EVENT]:
+            raise InputError(f"{file}: the only event is {EVENT}, not {odd[0]}")
+        types = {entity.id: entity.type for entity in document.entities}
+        for bacterium, location in events(predicted):
+            if types[bacterium] not in BACTERIA or types[location] not in LOCATIONS:
+                raise InputError(f"{file}: {bacterium}, {location} are not a bacterium and a place")
+        yield events(predicted)

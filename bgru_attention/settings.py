@@ -1,0 +1,23 @@
+"""Every choice in the model. The defaults are the paper's."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from preprocessing.trees import SMALL_SPT
+
+REVISION = 1  # Raise it when the maths changes: that makes stored runs stale.
+
+
+@dataclass(frozen=True)
+class Settings:
+    tree: Literal["det", "spt", "sentence"] = "det"
+    small_spt: int = SMALL_SPT
+    vectors: str = "domain"
+    distance_size: int = 50
+    cell: Literal["gru", "lstm"] = "gru"
+    attention: bool = True
+    dropout: float = 0.5
+    dropout_on: Literal["final", "forward", "backward"] = "final"
+    rate: float = 0.001
+    batch: int = 5
+    epochs: int = 4

@@ -1,0 +1,143 @@
+from functools import cache
+
+import numpy as np
+import pytest
+
+from bgru_attention import graph
+from bgru_attention.instances import Instance
+from bgru_attention.model import Model, train
+from bgru_attention.settings import Settings
+from tests import oracles
+from theano_backend.core import theano
+from theano_backend.functions import Function
+
+VARIANTS = {
+    "BGRU+Attention": Settings(),
+    "BGRU": Settings(attention=False),
+    "BLSTM": Settings(cell="lstm", attention=False),
+}
+each_variant = pytest.mark.parametrize("settings", VARIANTS.values(), ids=VARIANTS)
+
+
+def make(text, label):
+    words = tuple(text.split())
+    tags = tuple("NN" if "_" in word else "IN" for word in words)
+    return Instance(words, tags, (), words.index("entity_1"), words.index("entity_2"), label)
+
+
+INSTANCES = [
+    make("contains entity_1 at environment with entity_2", True),
+    make("entity_2 entity_1", False),
+    make("entity_1 in entity_2", True),
+    make("entity_2 without entity_1 growth", False),
+]
+
+
+def case(settings):
+    rng = np.random.default_rng(0)
+    model = Model.untrained(INSTANCES, settings, rng)
+    for name, value in model.parameters.items():
+        value += rng.normal(0, 0.3 if name == "p" else 0.05, value.shape).astype(np.float32)
+    return model, [model.encode(item) for item in INSTANCES]
+
+
+@cache
+def loss_and_gradients(settings, explicit=True):
+    def both(p, batch):
+        loss = graph.loss(p, batch, settings, explicit)
+        return [loss, *theano.grad(loss, list(p.values()))]
+
+    return Function(both)
+
+
+def equations(p, model, item, keep=1):
+    """Class probabilities and attention weights. Columns of D are words, as in the paper."""
+    x = [
+        np.concatenate([
+            p["words"][model.words.ids([word])[0]],
+            p["tags"][model.tags.ids([tag])[0]],
+            p["to_bacterium"][item.bacterium - n + model.longest],
+            p["to_location"][item.location - n + model.longest],
+        ])
+        for n, (word, tag) in enumerate(zip(item.words, item.tags, strict=True))
+    ]  # fmt: skip
+    layer = getattr(oracles, model.settings.cell)
+    D_f, D_b = (layer(p, "forward", x) * keep).T, (layer(p, "backward", x[::-1])[::-1] * keep).T
+    if model.settings.attention:
+        D = (D_f + D_b) / 2
+        alpha = oracles.softmax(p["p"][:, 0] @ np.tanh(D))
+        o = np.tanh(D @ alpha)
+    else:
+        alpha, o = None, (D_f[:, -1] + D_b[:, 0]) / 2
+    return oracles.softmax(o @ p["output.W"] + p["output.b"]), alpha
+
+
+@each_variant
+def test_the_forward_pass_matches_the_equations_whatever_shares_the_batch(settings):
+    model, _ = case(settings)
+    for item, together in zip(INSTANCES, model.predict(INSTANCES), strict=True):
+        probabilities, alpha = equations(oracles.doubles(model.parameters), model, item)
+        for found in (together, *model.predict([item])):
+            assert found.probability == pytest.approx(probabilities[1], abs=1e-5)
+            assert found.attention == pytest.approx(alpha, abs=1e-5)
+
+
+@each_variant
+def test_gradients_with_dropout_match_finite_differences(settings):
+    model, items = case(settings)
+    rng = np.random.default_rng(1)
+    batch = model.training_batch(items, rng)
+    masks = [batch["keep_forward"][row > 0] for row in batch["members"]]
+
+    def expected(p):
+        chances = [
+            equations(p, model, i, keep)[0][int(i.label)]
+            for i, keep in zip(INSTANCES, masks, strict=True)
+        ]
+        return -np.log(chances).mean()
+
+    loss, *gradients = loss_and_gradients(settings)(model.parameters, batch)
+    assert loss == pytest.approx(expected(oracles.doubles(model.parameters)), 1e-5)
+    oracles.assert_gradients(expected, model.parameters, gradients, rng)
+
+
+@pytest.mark.parametrize(("explicit", "shape"), [(True, (11, 7)), (False, None)])
+def test_neither_padding_nor_the_reverse_scan_changes_loss_or_gradients(explicit, shape):
+    model, items = case(Settings(dropout=0))
+    rng = np.random.default_rng(0)
+    usual = loss_and_gradients(Settings())(model.parameters, model.training_batch(items, rng))
+    batch = model.training_batch(items, rng, shape)
+    for name, padding in {"members": 0, "targets": 0, "grid": -1}.items():  # And an empty instance.
+        batch[name] = np.pad(batch[name], ((0, 1), (0, 0)), constant_values=padding)
+    other = loss_and_gradients(Settings(), explicit)(model.parameters, batch)
+    for a, b in zip(usual, other, strict=True):
+        np.testing.assert_allclose(a, b, 1e-4, 1e-6)
+
+
+@pytest.mark.parametrize(
+    ("place", "dropped"), [("final", (1, 1)), ("forward", (1, 0)), ("backward", (0, 1))]
+)
+def test_dropout_falls_where_it_is_set_and_keeps_the_mean(place, dropped):
+    model, items = case(Settings(dropout_on=place))
+    batch = model.training_batch(items, np.random.default_rng(0))
+    for name, expected in zip(("keep_forward", "keep_backward"), dropped, strict=True):
+        assert (batch[name] == 0).mean() == pytest.approx(expected / 2, abs=0.04)
+        assert batch[name].mean() == pytest.approx(1, abs=0.08)
+
+
+def test_training_fits_and_a_seed_repeats_after_another_has_run():
+    def final(seed):
+        *_, (model, _) = train(INSTANCES, Settings(epochs=40), seed)
+        return [prediction.probability for prediction in model.predict(INSTANCES)]
+
+    first, other, again = final(0), final(1), final(0)
+    assert [probability > 0.5 for probability in first] == [item.label for item in INSTANCES]
+    assert first == again != other
+
+
+def test_a_word_unseen_in_training_gets_its_pretrained_vector():
+    model, _ = case(Settings())
+    texts = [f"entity_1 {word} entity_2" for word in ("colonizes", "zzqx", "qqzx")]
+    known, unknown, other = (p.probability for p in model.predict([make(t, True) for t in texts]))
+    assert unknown == pytest.approx(other, abs=1e-6)
+    assert abs(known - unknown) > 1e-4
