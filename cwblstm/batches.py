@@ -1,0 +1,127 @@
+"""From sentences to the arrays that the graph reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from cwblstm.features import Example
+from cwblstm.settings import CNN_WIDTHS, WINDOW, Architecture
+from preprocessing.tokens import fold
+from preprocessing.vectors.table import Vectors
+from preprocessing.vocabulary import Vocabulary
+from theano_backend.lanes import Lanes
+from theano_backend.parameters import Arrays
+
+LONGEST_SPELLING = 60  # Of a longer token, such as a DNA sequence, the two ends are read.
+TRAINING_LANES = 16  # Up to here, OpenBLAS multiplies by a 250 x 250 matrix without copying it.
+_CHARACTER_LANES = 256
+_EDGE = " "  # The CNN sees one on each side of a word, so that even "a" has a window of three.
+
+
+@dataclass(frozen=True)
+class Vocabularies:
+    words: Vocabulary
+    pos: Vocabulary
+    characters: Vocabulary
+    tags: list[str]
+
+    @classmethod
+    def of(cls, examples: Sequence[Example], pretrained: Vectors | None) -> "Vocabularies":
+        words = [word for example in examples for word in example.words]
+        return cls(
+            Vocabulary.of(map(fold, words), pretrained),
+            Vocabulary.of(tag for example in examples for tag in example.pos),
+            Vocabulary.of(_EDGE.join(["", *words, ""])),
+            ["O", *sorted({tag for example in examples for tag in example.tags} - {"O"})],
+        )
+
+
+class Encoded(NamedTuple):
+    """A sentence as ids. `spellings` index its encoder's list of distinct tokens."""
+
+    words: np.ndarray
+    pos: np.ndarray
+    spellings: np.ndarray
+    tags: np.ndarray
+
+
+class Encoder:
+    """Encodes a set of sentences once, and makes batches of any of them."""
+
+    def __init__(
+        self, examples: Sequence[Example], known: Vocabularies, architecture: Architecture
+    ) -> None:
+        self._architecture, self._tag_count = architecture, len(known.tags)
+        distinct = dict.fromkeys(chain.from_iterable(example.words for example in examples))
+        spelling = {word: number for number, word in enumerate(distinct)}
+        word_ids = np.array(known.words.ids(map(fold, distinct)))
+        edge, half = _EDGE * (architecture.characters == "cnn"), LONGEST_SPELLING // 2
+        self.spelled = [
+            np.array(known.characters.ids(edge + w[:half] + w[half:][-half:] + edge))
+            for w in distinct
+        ]
+        tags = Vocabulary(known.tags)
+        self.sentences = []
+        for example in examples:
+            spellings = np.array([spelling[word] for word in example.words])
+            pos, gold = np.array(known.pos.ids(example.pos)), np.array(tags.ids(example.tags))
+            self.sentences.append(Encoded(word_ids[spellings], pos, spellings, gold))
+
+    def batch(
+        self,
+        sentences: Sequence[Encoded],
+        most: int = TRAINING_LANES,
+        shape: tuple[int, int] | None = None,
+    ) -> tuple[Arrays, Lanes]:
+        lanes = Lanes([len(sentence.words) for sentence in sentences], most, shape)
+        words, pos, spellings, tags = map(np.concatenate, zip(*sentences, strict=True))
+        distinct, spellings = np.unique(spellings, return_inverse=True)
+        batch = {
+            "words": lanes.lay(words),
+            "pos": lanes.lay(pos),
+            "spellings": lanes.lay(spellings),
+            "tags": lanes.lay(np.eye(self._tag_count, dtype=np.float32)[tags]),
+            "starts": lanes.starts(),
+            "stops": lanes.stops(),
+            "filled": lanes.filled(),
+        }
+        if self._architecture.characters != "none":
+            lay = (
+                _character_lanes if self._architecture.characters == "blstm" else _character_windows
+            )
+            batch |= lay([self.spelled[number] for number in distinct])
+        if self._architecture.context == "window":
+            batch["inside"] = _inside_sentence(lanes)
+        return batch, lanes
+
+
+def _character_lanes(spelled: Sequence[np.ndarray]) -> Arrays:
+    lanes = Lanes([len(word) for word in spelled], _CHARACTER_LANES)
+    return {
+        "characters": lanes.lay(np.concatenate(spelled)),
+        "character_starts": lanes.starts(),
+        "character_stops": lanes.stops(),
+        "character_first": lanes.first,
+        "character_last": lanes.last,
+    }
+
+
+def _character_windows(spelled: Sequence[np.ndarray]) -> Arrays:
+    """A short word's list of windows is filled up with its last one."""
+    lengths = np.array([[len(word)] for word in spelled])
+    first = lengths.cumsum(axis=0) - lengths
+    return {"characters": np.concatenate(spelled)} | {
+        f"windows_{width}": first
+        + np.minimum(np.arange(lengths.max() - width + 1), lengths - width)
+        for width in CNN_WIDTHS
+    }
+
+
+def _inside_sentence(lanes: Lanes) -> np.ndarray:
+    """(WINDOW, slots): 1 where a token's k-th neighbour is in its sentence."""
+    owners = np.pad(lanes.owners, WINDOW // 2, constant_values=-1)
+    same = [owners[k : k + len(lanes.owners)] == lanes.owners for k in range(WINDOW)]
+    return np.stack([lanes.lay(row.astype(np.float32)) for row in same])

@@ -1,0 +1,99 @@
+"""CWBLSTM and its baselines as one symbolic graph: features, context, then tag scores.
+
+The tokens of a batch lie in lanes, in S slots. Its U distinct spellings lie in lanes of their own,
+so that each is encoded once.
+"""
+
+from cwblstm import crf
+from cwblstm.settings import CNN_WIDTHS, WINDOW, Architecture
+from theano_backend.activations import log_softmax, tanh
+from theano_backend.core import T, Variable
+from theano_backend.functions import Variables
+from theano_backend.lstm import lstm
+
+
+def character_blstm(p: Variables, batch: Variables, explicit: bool) -> Variable:
+    """The two directions' final states, joined: (U, 2 units)."""
+    x = p["characters"][batch["characters"]]
+    starts, stops = batch["character_starts"], batch["character_stops"]
+    forward = lstm(p, "spelling.forward", x, starts, backwards=False, explicit=explicit)
+    backward = lstm(p, "spelling.backward", x, stops, backwards=True, explicit=explicit)
+    ends = [forward[batch["character_last"]], backward[batch["character_first"]]]
+    return T.concatenate(ends, axis=1)
+
+
+def character_cnn(p: Variables, batch: Variables) -> Variable:
+    """For each width, the ReLU of each filter's best window, joined: (U, 2 units).
+
+    The spellings lie end to end. `windows_N`, (U, any), says where each one's windows begin.
+    """
+    x = p["characters"][batch["characters"]]
+    pooled = []
+    for width in CNN_WIDTHS:
+        count, W = x.shape[0] - width + 1, p[f"spelling.W{width}"]
+        responses: Variable = sum(T.dot(x[k : k + count], W[k]) for k in range(width))
+        # Pick by index: Theano's max would pass a gradient to each of several equal windows.
+        windows = batch[f"windows_{width}"]
+        choice = responses[windows.flatten()].reshape((windows.shape[0], windows.shape[1], -1))
+        first, last = (windows[:, k].dimshuffle(0, "x") for k in (0, -1))
+        rows = T.minimum(first + choice.argmax(axis=1), last)
+        cells = rows * responses.shape[1] + T.arange(responses.shape[1])
+        best = responses.flatten()[cells.flatten()].reshape(cells.shape) + p[f"spelling.b{width}"]
+        pooled.append(T.switch(best > 0, best, 0))
+    return T.concatenate(pooled, axis=1)
+
+
+def features(
+    p: Variables, batch: Variables, architecture: Architecture, explicit: bool
+) -> Variable:
+    """Each token's word vector, POS vector and character-based vector, joined: (S, d)."""
+    parts = [p["words"][batch["words"]]]
+    if architecture.pos:
+        parts.append(p["pos"][batch["pos"]])
+    if architecture.characters == "blstm":
+        parts.append(character_blstm(p, batch, explicit)[batch["spellings"]])
+    elif architecture.characters == "cnn":
+        parts.append(character_cnn(p, batch)[batch["spellings"]])
+    return T.concatenate(parts, axis=1)
+
+
+def window(p: Variables, x: Variable, batch: Variables) -> Variable:
+    """A linear map of five tokens' features, which are 0 beyond the sentence: (S, units)."""
+    lanes, slots, total = batch["starts"].shape[1], x.shape[0], p["window.b"]
+    edge = T.zeros((WINDOW // 2 * lanes, x.shape[1]), x.dtype)
+    padded = T.concatenate([edge, x, edge])
+    for k in range(WINDOW):
+        neighbours = padded[k * lanes : k * lanes + slots]
+        total += T.dot(neighbours, p["window.W"][k]) * batch["inside"][k].dimshuffle(0, "x")
+    return total
+
+
+def scores(
+    p: Variables, batch: Variables, architecture: Architecture, explicit: bool = False
+) -> Variable:
+    """z, each tag's score at each token: (S, K)."""
+    x = features(p, batch, architecture, explicit)
+    if architecture.context == "window":
+        context = [window(p, x, batch)]
+    else:
+        context = [lstm(p, "forward", x, batch["starts"], backwards=False, explicit=explicit)]
+    if architecture.context == "blstm":
+        context.append(lstm(p, "backward", x, batch["stops"], backwards=True, explicit=explicit))
+    # The map of the joined directions, taken a direction at a time.
+    return sum(T.dot(tanh(v), p["output.W"][k]) for k, v in enumerate(context)) + p["output.b"]
+
+
+def loss(
+    p: Variables, batch: Variables, architecture: Architecture, explicit: bool = True
+) -> Variable:
+    """A sentence's mean negative log likelihood, plus l2 / 2 times the output layer's squares."""
+    z, tags, starts = scores(p, batch, architecture, explicit), batch["tags"], batch["starts"]
+    if architecture.output == "crf":
+        moves = p["transitions"]
+        total = crf.log_partition(z, moves, starts, batch["filled"]) - crf.path_score(
+            z, moves, tags, starts
+        )
+    else:
+        total = -(log_softmax(z) * tags).sum()
+    squares = T.sqr(p["output.W"]).sum() + T.sqr(p["output.b"]).sum()
+    return total / starts.sum() + T.cast(architecture.l2 / 2, z.dtype) * squares
