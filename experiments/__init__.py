@@ -1,0 +1,1 @@
+"""Corpora, tables, runs, statistics, reports and the command line."""

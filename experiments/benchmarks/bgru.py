@@ -1,0 +1,85 @@
+"""BGRU+Attention against the same-sized model on PyTorch's built-in GRU, on BB-event train."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn.utils import rnn
+
+from bgru_attention import graph
+from bgru_attention.candidates import candidates
+from bgru_attention.instances import instance
+from bgru_attention.model import PREDICTION_BATCH, Encoded, Model
+from bgru_attention.settings import Settings
+from experiments.benchmarks.timing import in_batches, line, race
+from experiments.corpora import bb
+
+
+class Peer(nn.Module):
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        tables = [model.parameters[name] for name in graph.EMBEDDINGS]
+        d = sum(table.shape[1] for table in tables)
+        self.embeddings = nn.ModuleList(nn.Embedding(*table.shape) for table in tables)
+        self.gru = nn.GRU(d, d, bias=False, bidirectional=True)
+        self.dropout = nn.Dropout(model.settings.dropout)
+        self.p = nn.Linear(d, 1, bias=False)
+        self.output = nn.Linear(d, 2)
+
+    def forward(self, items: Sequence[Encoded]) -> torch.Tensor:
+        ids = rnn.pack_sequence(
+            [torch.from_numpy(item.ids) for item in items], enforce_sorted=False
+        )
+        x = torch.cat([table(ids.data[:, k]) for k, table in enumerate(self.embeddings)], dim=1)
+        states = self.gru(rnn.PackedSequence(x, *ids[1:]))[0]
+        forward, backward = states.data.chunk(2, dim=1)
+        averaged = rnn.PackedSequence(self.dropout((forward + backward) / 2), *ids[1:])
+        D, lengths = rnn.pad_packed_sequence(averaged)
+        padding = torch.arange(len(D))[:, None] >= lengths
+        alpha = self.p(D.tanh()).masked_fill(padding[:, :, None], -1e30).softmax(dim=0)
+        return self.output((alpha * D).sum(dim=0).tanh())
+
+
+def run() -> Iterator[str]:
+    """Both sides start from the same encoded instances, and make their own batch arrays."""
+    torch.set_num_threads(1)
+    settings, rng = Settings(), np.random.default_rng(0)
+    instances = [instance(c, settings) for c in candidates(bb.with_gdep_parses("train"))]
+    model = Model.untrained(instances, settings, rng)
+    items = [model.encode(instances[n]) for n in rng.permutation(len(instances))]
+    trainer, _ = model.functions()
+    trainer.start(model.parameters, settings.rate)
+    peer = Peer(model)
+    adam = torch.optim.Adam(peer.parameters(), settings.rate, fused=True)
+
+    def train() -> None:
+        for batch in in_batches(items, settings.batch):
+            trainer.step(model.training_batch(batch, rng))
+
+    def train_peer() -> None:
+        peer.train()
+        for batch in in_batches(items, settings.batch):
+            adam.zero_grad()
+            labels = torch.tensor([int(item.label) for item in batch])
+            nn.functional.cross_entropy(peer(batch), labels).backward()
+            adam.step()
+
+    def predict(size: int) -> None:
+        for batch in in_batches(items, size):
+            model.predict_batch(batch)
+
+    def predict_peer(size: int) -> None:
+        peer.eval()
+        with torch.inference_mode():
+            for batch in in_batches(items, size):
+                peer(batch).softmax(dim=1)[:, 1].tolist()
+
+    seconds = race({"ours": train, "PyTorch": train_peer})
+    yield line("BGRU training, batches of 5", len(items), "pairs", seconds.pop("ours"), seconds)
+    for size in (settings.batch, PREDICTION_BATCH):
+        seconds = race({"ours": partial(predict, size), "PyTorch": partial(predict_peer, size)}, 15)
+        yield line(
+            f"BGRU prediction, batches of {size}", len(items), "pairs", seconds.pop("ours"), seconds
+        )

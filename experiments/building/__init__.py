@@ -1,0 +1,1 @@
+"""Rebuilding the bundled assets."""

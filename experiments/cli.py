@@ -1,0 +1,35 @@
+"""The `biorepro` command. Each subcommand imports what it needs when it runs, to start quickly."""
+
+from typing import Any
+
+import click
+
+from experiments.commands import building, checking, corpora, scoring, tables, tagging
+from preprocessing.errors import InputError
+from theano_backend.requirements import SetupError
+
+
+class _Commands(click.Group):
+    """Shows a fault that the user can mend as one message, without a traceback."""
+
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except (InputError, SetupError) as error:
+            raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            where = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{where}{error.strerror or error}") from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="biorepro")
+def main() -> None:
+    """Reproduce two biomedical NLP papers, and check their claims."""
+
+
+for module in (building, checking, corpora, scoring, tables, tagging):
+    for command in module.COMMANDS:
+        main.add_command(command)

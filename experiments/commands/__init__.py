@@ -1,0 +1,88 @@
+"""The subcommands, and what several of them share."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from preprocessing.errors import InputError
+
+if TYPE_CHECKING:
+    from experiments.report.sheets import Sheet
+    from preprocessing.document import Document
+
+EXISTING = click.Path(exists=True, path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+NEW = click.Path(path_type=Path)
+NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+CORPUS_FORMATS = click.Choice(["jsonl", "brat", "standoff", "pubtator", "conll", "ddi", "i2b2"])
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+form_option = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "markdown", "csv", "latex", "json"]),
+    default="text",
+    help="How to print tables.",
+)
+claims_option = click.option(
+    "--claims", "extra_claims", type=EXISTING_FILE, help="Your own claims, to add to ours."
+)
+i2b2_option = click.option(
+    "--i2b2",
+    type=click.Path(exists=True, resolve_path=True, path_type=Path),
+    help="Your licensed copy of i2b2 2010, for the clinical task.",
+)
+vectors_option = click.option(
+    "--vectors",
+    type=click.Path(exists=True, dir_okay=False, resolve_path=True),
+    help="Your own word vectors: word2vec (text or .bin) or GloVe.",
+)
+
+
+def _only_cpu(_context: click.Context, _option: click.Parameter, device: str) -> None:
+    if device != "cpu":
+        raise click.BadParameter("this version computes on the CPU only")
+
+
+device_option = click.option(
+    "--device",
+    type=click.Choice(["cpu", "gpu"]),
+    default="cpu",
+    expose_value=False,
+    callback=_only_cpu,
+    help="Only cpu is available.",
+)
+
+
+def print_json(data: Any) -> None:
+    click.echo(json.dumps(data, indent=2))
+
+
+def print_sheets(sheets: Iterable["Sheet"], form: str = "text") -> None:
+    from experiments.report.sheets import FORMS
+
+    click.echo("\n".join(map(FORMS[form], sheets)), nl=False)
+
+
+def protect(source: Path, out: Path | None) -> None:
+    """Refuse an output that could replace an input."""
+    if out is None or not out.exists():
+        return
+    source, out = source.resolve(), out.resolve()
+    annotations = {source.with_suffix(end) for end in (".txt", ".ann", ".a1", ".a2", ".con")}
+    beside = source.is_file() and (out == source.parent or out in annotations)
+    if beside or out.is_relative_to(source):
+        raise InputError(f"{out}: writing there could replace the input; give another --out")
+
+
+def write_documents(documents: Iterable["Document"], form: str, out: Path | None) -> None:
+    from experiments.progress import say
+    from preprocessing.formats import writing
+
+    for what, count in writing.write(documents, form, out).items():
+        say(
+            f"{form} cannot hold {count} of the {what} as they are; jsonl and brat hold everything."
+        )

@@ -1,0 +1,50 @@
+"""Progress on standard error: a bar at a terminal, and an occasional line in a log."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+from typing import TypeVar
+
+from rich import progress
+from rich.console import Console
+
+T = TypeVar("T")
+_SECONDS_BETWEEN_LINES = 30
+
+
+def say(message: str) -> None:
+    Console(stderr=True).print(message, markup=False, highlight=False, soft_wrap=True, emoji=False)
+
+
+def track(
+    items: Iterable[T], label: str, total: int | None = None, quiet: bool = False
+) -> Iterator[T]:
+    """`quiet` is for results that go to standard output: a bar would garble them on a terminal."""
+    console = Console(stderr=True)
+    if quiet and sys.stdout.isatty():
+        yield from items
+        return
+    if console.is_terminal:
+        columns = (
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            progress.TimeElapsedColumn(),
+            progress.TimeRemainingColumn(),
+        )
+        with progress.Progress(
+            *columns, console=console, speed_estimate_period=3600, redirect_stdout=False
+        ) as bar:
+            yield from bar.track(items, total, description=label)
+        return
+    started = reported = time.monotonic()
+    for done, item in enumerate(items, 1):
+        yield item
+        if (now := time.monotonic()) - reported >= _SECONDS_BETWEEN_LINES:
+            reported = now
+            if total:
+                left = timedelta(seconds=round((now - started) / done * (total - done)))
+                say(f"{label}: {done}/{total}, about {left} left")
+            else:
+                say(f"{label}: {done}")

@@ -1,0 +1,86 @@
+"""The results in the README and docs. They are generated, between markers, and then verified."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import zip_longest
+from pathlib import Path
+
+from experiments.report import findings
+from experiments.report.sheets import Sheet, markdown
+from experiments.study import Study
+from experiments.tasks import digest
+from preprocessing import files
+from preprocessing.errors import InputError
+from preprocessing.vectors import table
+
+PLOT = "docs/claims.svg"
+Blocks = Mapping[tuple[str, str], str]  # By file and name.
+
+
+def checkout() -> Path | None:
+    root = Path(__file__).parents[2]
+    return root if (root / "Makefile").exists() and (root / "setup.py").exists() else None
+
+
+def _neighbours() -> Sheet:
+    rows = []
+    for name in ("domain", "skipgram", "glove"):
+        vectors = table.load(name)
+        for word in ("ataxia", "warfarin", "lactobacillus"):
+            near = vectors.nearest(vectors.rows([word])[0], 5, but=word) if word in vectors else []
+            rows.append([name, word, ", ".join(near) or "(too rare in its text to have a vector)"])
+    return Sheet("Nearest words by cosine", ["Vectors", "Word", "Neighbours"], rows)
+
+
+def blocks(study: Study) -> Blocks:
+    tally = findings.tally(study.verdicts)
+    main_tables = [study.tables["table1"], study.tables["ner-table2"]]
+    sheets: dict[tuple[str, str], Iterable[Sheet]] = {
+        ("README.md", "summary"): [tally, findings.headline(main_tables, study.results)],
+        ("docs/replication.md", "verdicts"): [tally, *findings.details(study.verdicts)],
+        ("docs/replication.md", "selection"): [findings.selection(main_tables[1], study.results)],
+        ("docs/vectors.md", "neighbours"): [_neighbours()],
+    }
+    sheets |= {("docs/results.md", name): study.layout(name).sheets() for name in study.tables}
+    return {key: "\n".join(map(markdown, some)) for key, some in sheets.items()}
+
+
+def _find(path: Path, name: str) -> re.Match[str]:
+    text = files.read_text(path).replace("\r\n", "\n")
+    start, end = f"<!-- generated: {name} -->\n", "<!-- end -->"
+    if not (match := re.search(f"{re.escape(start)}(.*?){end}", text, re.DOTALL)):
+        raise InputError(f"{path}: lacks `{start.strip()}` and `{end}`")
+    return match
+
+
+def _plotted(study: Study) -> str:
+    """Its bytes depend on Matplotlib's version, so the plot carries a digest of what it shows."""
+    return digest([sheet.rows for sheet in findings.details(study.verdicts)])
+
+
+def mismatches(study: Study, expected: Blocks, root: Path) -> Iterator[str]:
+    for (file, name), text in expected.items():
+        try:
+            match = _find(root / file, name)
+        except (InputError, OSError) as error:
+            yield str(error)
+            continue
+        lines = zip_longest(match[1].splitlines(), text.splitlines(), fillvalue="")
+        first = match.string.count("\n", 0, match.start(1)) + 1
+        for number, (printed, computed) in enumerate(lines, first):
+            if printed != computed:
+                yield f"{file}, line {number}: prints {printed!r}; the archive gives {computed!r}"
+                break
+    if not (root / PLOT).exists() or _plotted(study) not in files.read_text(root / PLOT):
+        yield f"{PLOT}: was not drawn from this archive"
+
+
+def publish(study: Study, root: Path) -> None:
+    from experiments.report import plots
+
+    for (file, name), text in blocks(study).items():
+        match = _find(root / file, name)
+        files.write(
+            root / file, match.string[: match.start(1)] + text + match.string[match.end(1) :]
+        )
+    files.write(root / PLOT, plots.overview(study.verdicts, _plotted(study)))

@@ -1,0 +1,136 @@
+"""Laying out the verdicts, and the diagnostic of selection on test."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from experiments import summaries
+from experiments.manifest import CORPORA, Table
+from experiments.report.sheets import Sheet
+from experiments.report.tables import claimed, interval
+from experiments.verdicts import KINDS, Verdict
+from preprocessing.counts import Counts
+
+PAPERS = {1: "Attention BGRU", 2: "CWBLSTM"}
+
+
+def tally(verdicts: Sequence[Verdict]) -> Sheet:
+    rows = []
+    for paper in sorted({verdict.claim.paper for verdict in verdicts}):
+        own = [verdict for verdict in verdicts if verdict.claim.paper == paper]
+        alone, together = Counter(v.verdict for v in own), Counter(v.corrected for v in own)
+        cells = {
+            kind.capitalize(): str(alone[kind])
+            + f" ({together[kind]})" * (alone[kind] != together[kind])
+            for kind in KINDS
+        }
+        rows.append({"Paper": PAPERS.get(paper, str(paper)), "Claims": str(len(own))} | cells)
+    tested = sum(verdict.p is not None for verdict in verdicts)
+    note = f"{tested} claims had a statistical test. In brackets: after Holm's correction."
+    return Sheet.of("Verdicts", rows, [note])
+
+
+def _ours(verdict: Verdict) -> str:
+    claim, value = verdict.claim, verdict.value
+    if value is None:
+        return ""
+    if isinstance(value, int):
+        return str(value)
+    unit = "%" if claim.relative else " s" if claim.metric == "seconds" else ""
+    return f"{value:{'+' * bool(claim.b)}.2f}{unit}"
+
+
+def _paper(verdict: Verdict) -> str:
+    claim = verdict.claim
+    margin = {"same": "within ±", "no-better": "under +", "description": "± "}.get(claim.kind)
+    return claimed(claim) + (f" {margin}{claim.margin:g}" if margin and claim.margin else "")
+
+
+def details(verdicts: Sequence[Verdict]) -> list[Sheet]:
+    """For each paper, the claims that were checked, and those that could not be."""
+    sheets = []
+    for paper in sorted({verdict.claim.paper for verdict in verdicts}):
+        own = [verdict for verdict in verdicts if verdict.claim.paper == paper]
+        name = PAPERS.get(paper, f"Paper {paper}")
+        checked = [_row(verdict) | _judgement(verdict) for verdict in own if not verdict.missing]
+        legend = (
+            "Inside: whether the paper's figure lies in our interval. One seed: how often a single "
+            "run of each system shows a gap as large as the paper's."
+        )
+        sheets.append(Sheet.of(f"{name}: claims checked", checked, [legend]))
+        reasons = list(dict.fromkeys(verdict.missing for verdict in own if verdict.missing))
+        rest = [_row(v) | {"Needs": f"({reasons.index(v.missing) + 1})"} for v in own if v.missing]
+        notes = [
+            f"({number}) {reason[0].upper()}{reason[1:]}."
+            for number, reason in enumerate(reasons, 1)
+        ]
+        sheets.append(Sheet.of(f"{name}: not checkable", rest, notes))
+    return [sheet for sheet in sheets if sheet.rows]
+
+
+def _row(verdict: Verdict) -> dict[str, str]:
+    bounds = verdict.interval
+    return {
+        "Claim": verdict.claim.says,
+        "Where": verdict.claim.section,
+        "Paper": _paper(verdict),
+        "Ours": _ours(verdict),
+        "Interval": interval(bounds, "+" * bool(verdict.claim.b)) if bounds else "",
+    }
+
+
+def _judgement(verdict: Verdict) -> dict[str, str]:
+    share = verdict.single_seed_share
+    return {
+        "Verdict": verdict.verdict,
+        "After Holm": verdict.corrected * (verdict.corrected != verdict.verdict),
+        "Inside": {True: "yes", False: "no", None: ""}[verdict.figure_inside],
+        "One seed": "" if share is None else f"{share:.0%}",
+    }
+
+
+def headline(tables: Sequence[Table], results: summaries.Results) -> Sheet:
+    """Each paper's own model, on each corpus."""
+    rows = []
+    for row in (row for table in tables for row in table.rows if row.against is None):
+        if row.experiment.name in ("bgru-attention", "cwblstm"):
+            s = summaries.summary(row, summaries.records_of(row.experiment, results))
+            score = {
+                "F": f"{s['f1']:.2f} ± {s['f1_sd']:.2f}",
+                "95% interval": interval(s["f1_interval"]),
+            }
+            rows.append(
+                {
+                    "Model": row.system,
+                    "Corpus": f"{s['corpus']}, {s['split']}",
+                    "Seeds": str(s["n"]),
+                }
+                | score
+            )
+    return Sheet.of("Our scores", rows)
+
+
+def selection(table: Table, results: summaries.Results) -> Sheet:
+    """What CWBLSTM would gain if choices were made on test. No result uses these figures."""
+    rows = []
+    for row in (row for row in table.rows if row.against is None):
+        runs = summaries.records_of(row.experiment, results)
+        curves = [[Counts(*epoch["test_counts"]).f1 for epoch in run["epochs"]] for run in runs]
+        on_dev = np.array(
+            [curve[run["chosen"]["epoch"] - 1] for curve, run in zip(curves, runs, strict=True)]
+        )
+        on_test, reported = np.array(list(map(max, curves))), summaries.sample(runs).runs
+        rows.append({
+            "Corpus": CORPORA[row.experiment.corpus],
+            "Reported F": f"{reported.mean():.2f}",
+            "Epoch picked on test": f"{(on_test - on_dev).mean():+.2f}",
+            f"Best of {len(runs)} seeds": f"{reported.max() - reported.mean():+.2f}",
+            "Both": f"{on_test.max() - on_dev.mean():+.2f}",
+        })  # fmt: skip
+    notes = [
+        "How far such choices can move a score. It says nothing of what the authors did.",
+        "Epochs are compared in the runs that chose one, up to where they stopped. For a "
+        "corpus without a dev set, those runs train on four fifths of train.",
+    ]
+    return Sheet.of("Diagnostic: F gained by choosing on test", rows, notes)

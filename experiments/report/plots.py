@@ -1,0 +1,169 @@
+"""Plots, as SVG. Labels stand above their rows, so that a plot still reads on a narrow screen."""
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from experiments.records import Record
+from experiments.verdicts import CONFIRMED, CONTRADICTED, INCONCLUSIVE, Verdict
+
+_WIDTH = 4.8
+_COLOURS = {CONFIRMED: "#0072b2", CONTRADICTED: "#d55e00", INCONCLUSIVE: "#767676"}
+_PAPER: dict[str, Any] = {
+    "marker": "D",
+    "color": "black",
+    "markerfacecolor": "#f0c419",
+    "linestyle": "",
+    "zorder": 4,
+}
+_STYLE: dict[Any, Any] = {
+    "font.size": 10,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "biorepro",
+    "text.parse_math": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlelocation": "left",
+    "axes.titleweight": "bold",
+    "axes.titlesize": 11,
+    "legend.frameon": False,
+    "legend.columnspacing": 1,
+    "legend.handletextpad": 0.3,
+    "legend.handlelength": 1.2,
+}
+
+
+def _svg(figure: Figure, description: str | None = None) -> str:
+    stream = io.StringIO()
+    metadata = dict.fromkeys(("Date", "Creator", "Format", "Type")) | {"Description": description}
+    figure.savefig(stream, format="svg", metadata=metadata)
+    text = stream.getvalue()
+    return text[text.index("<svg") :]
+
+
+def _label_rows(axes: Any, labels: Sequence[str], title: str, unit: str) -> None:
+    for row, label in enumerate(labels):
+        where = axes.get_yaxis_transform()
+        axes.text(
+            0,
+            row - 0.24,
+            label,
+            transform=where,
+            fontsize=9,
+            in_layout=False,
+            va="bottom",
+            bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.5},
+        )
+    axes.set(ylim=(len(labels) - 0.6, -0.8), yticks=[], title=title, xlabel=unit)
+    axes.spines.left.set_visible(False)
+    axes.grid(axis="x", color="#e8e8e8")
+
+
+def _forest(axes: Any, verdicts: Sequence[Verdict], title: str, unit: str) -> None:
+    axes.axvline(0, color="black", linewidth=0.8)
+    for row, verdict in enumerate(verdicts):
+        axes.plot(verdict.interval, [row, row], color=_COLOURS[verdict.verdict], linewidth=2.5)
+        axes.plot(verdict.value, row, "o", color=_COLOURS[verdict.verdict])
+        if verdict.claim.figure is not None:
+            axes.plot(verdict.claim.figure, row, **_PAPER)
+    _label_rows(axes, [v.claim.says + " (%)" * v.claim.relative for v in verdicts], title, unit)
+
+
+def _legend(figure: Figure, columns: int) -> None:
+    handles = [Line2D([], [], color=c, marker="o", label=name) for name, c in _COLOURS.items()]
+    handles.append(Line2D([], [], label="the paper's figure", **_PAPER))
+    figure.legend(handles=handles, loc="outside lower center", ncols=columns)
+
+
+def comparisons(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    return [v for v in verdicts if v.claim.b and not v.missing and v.claim.metric != "seconds"]
+
+
+@matplotlib.rc_context(_STYLE)
+def differences(verdicts: Sequence[Verdict], title: str) -> str:
+    figure = Figure((_WIDTH, 1.5 + 0.42 * len(verdicts)), layout="constrained")
+    _forest(
+        figure.subplots(), verdicts, title, "Difference in points, or relative (%); 95% interval"
+    )
+    _legend(figure, 2)
+    return _svg(figure)
+
+
+@matplotlib.rc_context(_STYLE)
+def overview(verdicts: Sequence[Verdict], description: str) -> str:
+    """Each difference in F that the papers put a size on."""
+    sized = [v for v in comparisons(verdicts) if v.claim.figure and v.claim.metric == "f1"]
+    figure = Figure((2 * _WIDTH, 4.6), layout="constrained")
+    first, second = figure.subplots(1, 2)
+    _forest(
+        first,
+        [v for v in sized if v.claim.paper == 1],
+        "Attention BGRU",
+        "Difference in F; 95% interval",
+    )
+    _forest(
+        second,
+        [v for v in sized if v.claim.paper == 2],
+        "CWBLSTM",
+        "Relative difference in F (%); 95% interval",
+    )
+    _legend(figure, 4)
+    return _svg(figure, description)
+
+
+@matplotlib.rc_context(_STYLE)
+def seeds(rows: Sequence[tuple[str, np.ndarray, float | None]], title: str, unit: str) -> str:
+    """Each row is a system, its runs' scores, and the paper's figure if we have it."""
+    figure = Figure((_WIDTH, 1.2 + 0.46 * len(rows)), layout="constrained")
+    axes = figure.subplots()
+    for row, (_, scores, paper) in enumerate(rows):
+        jitter = (np.arange(len(scores)) % 3 - 1) * 0.09 * (len(scores) > 5)
+        axes.plot(
+            scores,
+            row + jitter,
+            "o",
+            color=_COLOURS[CONFIRMED],
+            alpha=0.5,
+            markersize=5,
+            markeredgewidth=0,
+        )
+        axes.plot(scores.mean(), row, "|", color="black", markersize=13, markeredgewidth=2)
+        if paper is not None:
+            axes.plot(paper, row, **_PAPER)
+    _label_rows(axes, [name for name, _, _ in rows], title, unit)
+    handles = [
+        Line2D(
+            [], [], marker="o", color=_COLOURS[CONFIRMED], alpha=0.5, linestyle="", label="a seed"
+        ),
+        Line2D([], [], marker="|", color="black", markeredgewidth=2, linestyle="", label="mean"),
+    ]
+    if any(paper for _, _, paper in rows):
+        handles.append(Line2D([], [], label="the paper, on test", **_PAPER))
+    figure.legend(handles=handles, loc="outside lower center", ncols=3)
+    return _svg(figure)
+
+
+@matplotlib.rc_context(_STYLE)
+def curves(runs: Sequence[Record], title: str) -> str:
+    """A line a seed. A dot marks an epoch that was chosen on dev."""
+    figure = Figure((_WIDTH, 2.5), layout="constrained")
+    figure.suptitle(title, x=0.01, ha="left", fontsize=11, fontweight="bold")
+    for axes, key, label in zip(
+        figure.subplots(1, 2), ("loss", "dev_f1"), ("Training loss", "Dev F"), strict=True
+    ):
+        for run in runs:
+            values = [epoch[key] for epoch in run["epochs"]]
+            axes.plot(
+                range(1, len(values) + 1), values, color=_COLOURS[CONFIRMED], alpha=0.5, linewidth=1
+            )
+            if chosen := run.get("chosen", {}).get("epoch"):
+                axes.plot(chosen, values[chosen - 1], "o", color="black", markersize=4)
+        axes.set(xlabel="Epoch", ylabel=label)
+        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+    return _svg(figure)

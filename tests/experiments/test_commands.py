@@ -1,0 +1,135 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from experiments import commands, manifest
+from experiments.commands import tables
+from experiments.corpora import samples
+from preprocessing.formats import gdep, writing
+
+ROOT = Path(__file__).parents[2]
+NOTES = samples.FOLDER / "notes-train.jsonl"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["--help"],
+        ["score", "entities", NOTES, NOTES],
+        ["convert", NOTES, "--to", "conll"],
+        ["claims"],
+        ["verify"],
+    ],
+    ids=lambda arguments: arguments[0],
+)
+def test_commands_that_need_no_graph_do_not_import_theano(arguments, tmp_path, monkeypatch):
+    monkeypatch.setenv("BIOREPRO_CACHE", str(tmp_path))
+    monkeypatch.setenv("BIOREPRO_MIRROR", str(tmp_path))
+    code = "import sys; sys.modules['theano'] = None; from experiments.cli import main; main()"
+    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_command_works_beside_a_users_own_preprocessing_module(tmp_path):
+    for name in ("preprocessing", "experiments"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('shadowed')")
+    command = [
+        Path(sys.executable).with_name("biorepro"),
+        "table",
+        "ner-table1",
+        "table3",
+        "--demo",
+        "--seeds",
+        "1",
+        "--jobs",
+        "2",
+    ]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_choices_on_the_command_line_are_those_that_exist():
+    assert set(tables._NAMES.choices) == {*manifest.tables(), *manifest.GROUPS}
+    assert set(commands.CORPUS_FORMATS.choices) == set(writing.FORMATS)
+
+
+def test_a_gpu_is_refused_rather_than_quietly_replaced(biorepro):
+    assert "CPU only" in biorepro("table", "table1", "--device", "gpu", status=2).stderr
+
+
+def test_parse_writes_what_the_gdep_reader_reads(tmp_path, biorepro):
+    text = 'E. coli grows in "raw" milk.\r\nIt dies (Fig. 2).'
+    (tmp_path / "a.txt").write_bytes(b"\xef\xbb\xbf" + text.encode())
+    biorepro("parse", tmp_path / "a.txt", "--out", tmp_path / "a.gdep")
+    assert list(map(len, gdep.read(tmp_path / "a.gdep", text))) == [9, 7]
+    assert biorepro("parse", "-", stdin=text.encode()).stdout == (tmp_path / "a.gdep").read_text()
+    lines = biorepro("parse", "-", "--pretokenized", stdin="a. B.  c\n\nd").stdout.split("\n")
+    assert [line.split("\t")[1] if line else "" for line in lines] == [
+        "a.",
+        "B.",
+        "c",
+        "",
+        "d",
+        "",
+        "",
+    ]
+    assert biorepro("parse", "-", stdin="").stdout == ""
+
+
+def test_convert_says_what_is_lost_and_never_writes_over_its_input(tmp_path, biorepro):
+    source = samples.FOLDER / "biotopes-dev.jsonl"
+    assert (
+        "pubtator cannot hold 11 of the relations"
+        in biorepro("convert", source, "--to", "pubtator").stderr
+    )
+    assert "give --out FOLDER" in biorepro("convert", source, "--to", "brat", status=1).stderr
+    biorepro("convert", source, "--to", "brat", "--out", tmp_path)
+    assert biorepro("convert", tmp_path, "--to", "jsonl").stdout == source.read_text()
+    text = tmp_path / "biotopes-21.txt"
+    for given, form, out in (
+        (tmp_path, "i2b2", tmp_path),
+        (text, "i2b2", tmp_path),
+        (tmp_path, "jsonl", text),
+        (text, "jsonl", text.with_suffix(".ann")),
+    ):
+        assert (
+            "could replace the input"
+            in biorepro("convert", given, "--to", form, "--out", out, status=1).stderr
+        )
+
+
+@pytest.mark.parametrize(
+    ("corpus", "form"), [(samples.notes, "jsonl"), (samples.biotopes, "standoff")]
+)
+def test_compare_finds_a_worse_system_and_no_gap_between_equals(tmp_path, biorepro, corpus, form):
+    gold = corpus().train
+    worse = [
+        replace(d, relations=d.relations[1:])
+        if d.relations
+        else replace(d, entities=d.entities[1:])
+        for d in gold
+    ]
+    a, b = tmp_path / f"a.{form}", tmp_path / f"b.{form}"
+    writing.write(gold, form, a)
+    writing.write(worse, form, b)
+    found = json.loads(biorepro("compare", a, a, b, "--json").stdout)
+    assert found["difference"] == pytest.approx(100 - found["b"]["f1"])
+    assert found["interval"][0] > 0
+    assert found["p"] < 0.001
+    assert json.loads(biorepro("compare", a, b, b, "--json").stdout)["p"] == 1
+    assert f"paired over {len(gold)} documents" in biorepro("compare", a, a, b).stdout
+
+
+def test_make_says_how_to_get_a_python(tmp_path):
+    done = subprocess.run(
+        ["make", "table1", f"VENV={tmp_path / 'venv'}", "PYTHON=false"],
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode != 0
+    assert "pyenv install 3.11" in done.stderr

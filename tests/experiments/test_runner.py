@@ -1,0 +1,194 @@
+"""Tables on the sample corpus: caching, resuming, and surviving faults."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+import zipfile
+from dataclasses import replace
+
+import pytest
+
+from bgru_attention import scorer
+from experiments import archive, manifest, records, runner
+from experiments.corpora import samples
+from experiments.records import Run
+from experiments.submission import write_submission
+from experiments.tasks import relations
+from preprocessing.analyser import bundled
+from preprocessing.errors import InputError
+from preprocessing.formats import writing
+from preprocessing.vectors import table
+
+DEMO = manifest.tables(manifest.Options(demo=True))
+BGRU = DEMO["table1"].rows[0].experiment
+TABLE = ["table", "table2", "--demo", "--seeds", "4", "--json"]
+
+
+def start(*arguments, **options):
+    command = [sys.executable, "-c", "from experiments.cli import main; main()", *arguments]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, text=True, start_new_session=True, **pipes, **options)
+
+
+def stored(cache):
+    """Every run's record, apart from its time. A damaged one would raise."""
+    return {
+        path.name + path.parent.name: records.read(path) | {"seconds": 0}
+        for path in cache.glob("runs/*/*/*.json")
+    }
+
+
+@pytest.fixture
+def undisturbed(fresh_cache, biorepro):
+    """The runs of TABLE, done one at a time. They are then removed from the cache."""
+    biorepro(*TABLE, "--jobs", 1)
+    found = stored(fresh_cache)
+    assert len(found) == 16
+    (fresh_cache / "runs").rename(fresh_cache / "earlier")
+    return found
+
+
+def test_the_demo_trains_both_papers_and_says_what_it_is(fresh_cache, biorepro, monkeypatch):
+    arguments = (
+        "table",
+        "table1",
+        "ner-table2",
+        "ner-table1",
+        "ner-table6",
+        "ner-table8",
+        "--demo",
+        "--seeds",
+        1,
+        "--jobs",
+        1,
+    )
+    first = biorepro(*arguments)
+    assert first.stdout.count("DEMONSTRATION") == 5
+    assert "57.42" not in first.stdout
+    monkeypatch.setattr(runner, "perform", None)  # A second call may not train.
+    assert biorepro(*arguments).stdout == first.stdout
+    f1 = {
+        row["system"]: row["f1"]
+        for row in json.loads(biorepro(*arguments, "--json").stdout)["rows"]
+    }
+    assert f1["Ceiling: same sentence"] == 100
+    assert f1["Floor: every pair"] < f1["BGRU+Attention"]
+    assert all(f1[system] > 50 for system in ("CWBLSTM", "SENNA", "CharWNN", "CharCNN"))
+
+
+def test_two_commands_at_once_with_two_workers_give_the_same_runs(fresh_cache, undisturbed):
+    both = [start(*TABLE, "--jobs", jobs) for jobs in "21"]
+    for process in both:
+        _, errors = process.communicate()
+        assert process.returncode == 0, errors
+    assert stored(fresh_cache) == undisturbed
+
+
+def test_a_killed_table_resumes(fresh_cache, undisturbed, biorepro):
+    process = start(*TABLE, "--jobs", "1")
+    while len(stored(fresh_cache)) < 2:
+        assert process.poll() is None, process.stderr.read()
+        time.sleep(0.01)
+    os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()
+    done = len(stored(fresh_cache))
+    assert f"{16 - done} of 16 runs to do" in biorepro(*TABLE, "--jobs", 1).stderr
+    assert stored(fresh_cache) == undisturbed
+
+
+def test_a_full_disk_is_reported_and_leaves_no_partial_run(
+    fresh_cache, undisturbed, biorepro, monkeypatch
+):
+    room = iter(range(3))
+
+    def fsync(descriptor):
+        if next(room, None) is None:
+            os.ftruncate(descriptor, 100)
+            raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fsync)
+        assert ".json: No space left on device" in biorepro(*TABLE, "--jobs", 1, status=1).stderr
+    assert len([path for path in fresh_cache.glob("runs/**/*") if path.is_file()]) == 3
+    next(fresh_cache.glob("runs/*/*/*.json")).write_text('{"format":1,')
+    assert "14 of 16 runs to do" in biorepro(*TABLE, "--jobs", 1).stderr
+    assert stored(fresh_cache) == undisturbed
+
+
+def test_whatever_a_run_depends_on_changes_its_signature(tmp_path, monkeypatch):
+    def with_settings(**changes):
+        return Run(replace(BGRU, settings=replace(BGRU.settings, **changes)), 0).signature()
+
+    vectors = tmp_path / "vectors.txt"
+    signatures = [Run(BGRU, 0).signature(), Run(BGRU, 1).signature(), with_settings(rate=0.002)]
+    for text in ("in 1 2", "in 1 3"):
+        vectors.write_text(text)
+        records._inputs.cache_clear()
+        table.load.cache_clear()
+        signatures.append(with_settings(vectors=str(vectors)))
+    with monkeypatch.context() as patch:
+        patch.setattr(relations.Network, "revision", 0)
+        signatures.append(Run(BGRU, 0).signature())
+    with monkeypatch.context() as patch:
+        patch.setattr("bgru_attention.instances.fold", str.upper)
+        signatures.append(Run(BGRU, 0).signature(BGRU.inputs()))
+    assert len(set(signatures)) == len(signatures)
+
+
+def test_the_archive_keeps_runs_whole_and_is_never_passed_off_as_fresh(
+    fresh_cache, tmp_path, monkeypatch
+):
+    runs = records.runs_of([BGRU], 1)
+    fresh = runner.complete(runs, 1)
+    assert len(fresh[runs[0]]["epochs"]) == 4
+    assert all(
+        sum(weights) == pytest.approx(1, abs=0.01)
+        for weights in fresh[runs[0]]["attention"].values()
+    )
+    archive.add(runs, tmp_path / "results")
+    assert archive.load(runs, tmp_path / "results") == fresh
+    changed = Run(replace(BGRU, settings=replace(BGRU.settings, batch=6)), 0)
+    with pytest.raises(InputError, match="seed 0: stale"):
+        archive.load([changed], tmp_path / "results")
+    monkeypatch.setattr(archive, "FOLDER", tmp_path / "results")
+    runs[0].cached().unlink()
+    assert runner.pending(runs) == runs
+
+
+def test_a_submission_has_a_file_for_every_document_and_scores(tmp_path):
+    train, dev = ([bundled().analyse(d) for d in split] for split in samples.biotopes()[:2])
+    dev.append(replace(dev[0], id="empty", entities=(), relations=()))
+    events = write_submission(train, dev, 0, tmp_path / "run.zip")
+    assert sum(map(len, scorer.read_predictions(dev, tmp_path / "run.zip"))) == events > 0
+    with zipfile.ZipFile(tmp_path / "run.zip") as submitted:
+        assert submitted.read("empty.a2") == b""
+        assert submitted.read(f"{dev[0].id}.a2").startswith(b"R1001\tLives_In Bacteria:T")
+
+
+def test_i2b2_runs_from_its_layout_and_no_note_reaches_a_result(fresh_cache, tmp_path):
+    notes = [replace(d, text=f"{d.text} Seen by Zzyzx.") for d in samples.notes().train]
+    for part, text, concepts in (
+        (notes[:12], "train/beth/txt", "train/beth/concept"),
+        (notes[12:24], "train/partners/txt", "train/partners/concept"),
+        (notes[24:], "test_data", "reference_standard_for_test_data/concepts"),
+    ):
+        folder, labels = tmp_path / "i2b2" / text, tmp_path / "i2b2" / concepts
+        writing.write(part, "i2b2", folder)
+        labels.mkdir(parents=True)
+        for path in folder.glob("*.con"):
+            path.rename(labels / path.name)
+    writing.write(notes[:1], "brat", tmp_path / "i2b2/train/partners/unannotated")
+    tables = manifest.select(["ner-table1", "ner-table2"], manifest.Options(i2b2=tmp_path / "i2b2"))
+    chosen = [e for e in manifest.experiments(tables) if e.corpus == "i2b2"][:2]
+    description, run = runner.complete(records.runs_of(chosen, 1), 1).values()
+    assert (description["figures"]["train documents"], len(run["documents"])) == (24, 6)
+    for path in fresh_cache.glob("runs/*/*/*.json"):
+        assert not any(
+            word in path.read_text().lower()
+            for word in ("zzyzx", "aspirin", "stroke", str(tmp_path))
+        )
+    with pytest.raises(InputError, match="expected the i2b2 2010 layout"):
+        replace(chosen[0], folder=tmp_path / "i2b2/train").inputs()
