@@ -75,24 +75,24 @@ class Encoder:
         sentences: Sequence[Encoded],
         most: int = TRAINING_LANES,
         shape: tuple[int, int] | None = None,
+        training: bool = True,
     ) -> tuple[Arrays, Lanes]:
+        """For prediction, equal tokens share their features. Their gradient would cost too much."""
         lanes = Lanes([len(sentence.words) for sentence in sentences], most, shape)
         words, pos, spellings, tags = map(np.concatenate, zip(*sentences, strict=True))
         distinct, spellings = np.unique(spellings, return_inverse=True)
-        batch = {
-            "words": lanes.lay(words),
-            "pos": lanes.lay(pos),
-            "spellings": lanes.lay(spellings),
-            "tags": lanes.lay(np.eye(self._tag_count, dtype=np.float32)[tags]),
-            "starts": lanes.starts(),
-            "stops": lanes.stops(),
-            "filled": lanes.filled(),
-        }
+        tokens = {"words": words, "pos": pos, "spellings": spellings}
+        if training:
+            tokens["tags"] = np.eye(self._tag_count, dtype=np.float32)[tags]
+            batch = {name: lanes.lay(ids) for name, ids in tokens.items()}
+        else:
+            _, first, rows = np.unique(pos * len(distinct) + spellings, True, True)
+            batch = {name: ids[first] for name, ids in tokens.items()} | {"rows": lanes.lay(rows)}
+        batch |= {"starts": lanes.starts(), "stops": lanes.stops(), "filled": lanes.filled()}
         if self._architecture.characters != "none":
-            lay = (
-                _character_lanes if self._architecture.characters == "blstm" else _character_windows
-            )
-            batch |= lay([self.spelled[number] for number in distinct])
+            blstm = self._architecture.characters == "blstm"
+            spelled = [self.spelled[number] for number in distinct.tolist()]
+            batch |= _character_lanes(spelled) if blstm else _character_windows(spelled)
         if self._architecture.context == "window":
             batch["inside"] = _inside_sentence(lanes)
         return batch, lanes

@@ -1,8 +1,11 @@
 """CWBLSTM and its baselines as one symbolic graph: features, context, then tag scores.
 
 The tokens of a batch lie in lanes, in S slots. Its U distinct spellings lie in lanes of their own,
-so that each is encoded once.
+so that each is encoded once. A batch for prediction goes further: it lists each distinct token
+once, and `rows` says which of them each slot holds.
 """
+
+from functools import partial
 
 from cwblstm import crf
 from cwblstm.settings import CNN_WIDTHS, WINDOW, Architecture
@@ -72,13 +75,14 @@ def scores(
     p: Variables, batch: Variables, architecture: Architecture, explicit: bool = False
 ) -> Variable:
     """z, each tag's score at each token: (S, K)."""
-    x = features(p, batch, architecture, explicit)
+    x, rows = features(p, batch, architecture, explicit), batch.get("rows")
+    layer = partial(lstm, p, x=x, explicit=explicit, rows=rows)
     if architecture.context == "window":
-        context = [window(p, x, batch)]
+        context = [window(p, x if rows is None else x[rows], batch)]
     else:
-        context = [lstm(p, "forward", x, batch["starts"], backwards=False, explicit=explicit)]
+        context = [layer("forward", starts=batch["starts"], backwards=False)]
     if architecture.context == "blstm":
-        context.append(lstm(p, "backward", x, batch["stops"], backwards=True, explicit=explicit))
+        context.append(layer("backward", starts=batch["stops"], backwards=True))
     # The map of the joined directions, taken a direction at a time.
     return sum(T.dot(tanh(v), p["output.W"][k]) for k, v in enumerate(context)) + p["output.b"]
 

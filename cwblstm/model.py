@@ -16,8 +16,8 @@ from theano_backend import parameters
 from theano_backend.functions import Function, Trainer
 from theano_backend.parameters import Arrays
 
-_PREDICTION_TOKENS = 3000
-_PREDICTION_LANES = 48
+_PREDICTION_TOKENS = 6000
+_PREDICTION_LANES = 64
 
 
 @cache
@@ -98,7 +98,7 @@ class Model:
         encoder = Encoder(examples, model.known, architecture)
         names, predicted = np.array(self.known.tags, object), []
         for sentences in _runs(encoder.sentences):
-            batch, lanes = encoder.batch(sentences, _PREDICTION_LANES)
+            batch, lanes = encoder.batch(sentences, _PREDICTION_LANES, training=False)
             [z] = functions(architecture)[1](model.parameters, batch)
             if architecture.output == "crf":
                 best = crf.viterbi(

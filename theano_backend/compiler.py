@@ -16,7 +16,7 @@ FLAGS = [
     "-fno-math-errno",  # With these two, square roots and comparisons vectorise.
     "-fno-trapping-math",
     # An op's loop follows so many checks that g++ guesses it is never run, and leaves it scalar.
-    "--param=hot-bb-frequency-fraction=1000000000",
+    "-fno-guess-branch-probability",
     *(["-mprefer-vector-width=512"] if platform.machine() == "x86_64" else []),
     # scipy-openblas32 puts a prefix on its symbols.
     *(

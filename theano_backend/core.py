@@ -67,7 +67,7 @@ def _start() -> Any:
     if platform.libc_ver()[0] == "glibc":
         # Each batch has another shape. Without this, its buffers are mapped and faulted in afresh.
         ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
-        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 128 * 2**20)
+        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 256 * 2**20)
     return module
 
 

@@ -4,6 +4,7 @@ Compiling waits for the first call, whose arrays give the inputs' types. No size
 so one function serves every seed and corpus.
 """
 
+import weakref
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from theano_backend.parameters import Arrays
 
 Variables = Mapping[str, Variable]
 Graph = Callable[[Variables, Variables], Any]
+_live: weakref.WeakSet = weakref.WeakSet()
 
 
 def _symbols(arrays: Arrays) -> dict[str, Variable]:
@@ -23,6 +25,7 @@ def _symbols(arrays: Arrays) -> dict[str, Variable]:
 def _compile(inputs: Sequence[Variable], outputs: Any, updates: Any = None) -> Any:
     function = theano.function(inputs, outputs, MODE, updates, on_unused_input="ignore")
     function.trust_input = True  # The inputs' types were read from arrays like these.
+    _live.add(function)
     return function
 
 
@@ -62,6 +65,8 @@ class Trainer:
         self._compiled: Any = None
 
     def start(self, parameters: Arrays, rate: float) -> None:
+        for function in _live:  # Each keeps its buffers, which add up over a table's rows.
+            function.free()
         self._rate, self._steps = rate, 0
         for name, value in parameters.items():
             if name not in self._state:

@@ -25,8 +25,9 @@ def lstm(
     *,
     backwards: bool,
     explicit: bool,
+    rows: Variable | None = None,
 ) -> Variable:
-    """x: (slots, inputs) -> (slots, size)."""
+    """x: (slots, inputs) -> (slots, size). With `rows`, the input is x[rows]."""
     # A column of ones carries the biases through the products, and their gradients back.
     x = T.concatenate([x, T.ones_like(x[:, :1])], axis=1)
     affine = (
@@ -34,6 +35,8 @@ def lstm(
         for k in LSTM_GATES
     )
     projected = [T.dot(x, weights) for weights in affine]
+    if rows is not None:
+        projected = [product[rows] for product in projected]
     recurrent = [p[f"{name}.U_{k}"] for k in LSTM_GATES]
     initial = [p[f"{name}.h0"], p[f"{name}.c0"]]
     return recur(

@@ -112,7 +112,7 @@ def _training(model: Model, examples: Sequence[Example]) -> Iterator[str]:
 
 
 def _prediction(model: Model, examples: Sequence[Example]) -> str:
-    """Both sides go from tokens to tags. The peer runs in each way that may be its fastest."""
+    """Both sides go from tokens to tags. The peer's batches are sorted, and of its best size."""
     peer = Peer(model).eval()
 
     def theirs(size: int, packed: bool) -> None:
@@ -122,23 +122,14 @@ def _prediction(model: Model, examples: Sequence[Example]) -> str:
                 z, _, mask = peer(batch, encoder, packed)
                 peer.crf.decode(z, mask)
 
+    kinds, sizes = {"packed": True, "padded, so inexact": False}, (50, 200)
     ways = {
-        f"sorted, {'packed' if packed else 'padded'} batches of {size}": partial(
-            theirs, size, packed
-        )
-        for size in (50, 200)
-        for packed in (True, False)
+        f"{kind} {n}": partial(theirs, n, packed) for kind, packed in kinds.items() for n in sizes
     }
     seconds = race({"ours": partial(model.predict, examples), **ways}, _ROUNDS)
-    taken, best = seconds.pop("ours"), min(seconds, key=seconds.__getitem__)
+    best = {f"PyTorch, {kind}": min(seconds[f"{kind} {n}"] for n in sizes) for kind in kinds}
     tokens = sum(len(example.words) for example in examples)
-    return line(
-        "CWBLSTM prediction",
-        tokens,
-        "tokens",
-        taken,
-        {f"PyTorch at its best ({best})": seconds[best]},
-    )
+    return line("CWBLSTM prediction", tokens, "tokens", seconds["ours"], best)
 
 
 def run() -> Iterator[str]:
