@@ -1,18 +1,14 @@
-"""Candidates: every bacterium with every location in its sentence."""
+"""Candidates: each bacterium with each location in its sentence; likewise in other schemas."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import permutations
 
+from bgru_attention.schema import BB, LIVES_IN, Schema, pairs
 from preprocessing import trees
 from preprocessing.document import Document, Entity, Relation, Sentence
-
-EVENT = "Lives_In"
-ROLES = ("Bacteria", "Location")
-BACTERIA = ("Bacteria",)
-LOCATIONS = ("Habitat", "Geographical")
 
 
 @dataclass(frozen=True)
@@ -26,14 +22,17 @@ class Mention:
 
 @dataclass(frozen=True)
 class Candidate:
-    """`others` are all of the sentence's mentions. `label` is False wherever there is no gold."""
+    """In BB-event the source is the bacterium, and the target its location.
+
+    `others` are all of the sentence's mentions. `label` is the gold class, or 0 without any gold.
+    """
 
     document: str
     sentence: Sentence
-    bacterium: Mention
-    location: Mention
+    source: Mention
+    target: Mention
     others: tuple[Mention, ...]
-    label: bool
+    label: int
 
     @property
     def heads(self) -> list[int]:
@@ -41,25 +40,23 @@ class Candidate:
 
     @property
     def pair(self) -> tuple[str, str]:
-        return self.bacterium.entity.id, self.location.entity.id
+        return self.source.entity.id, self.target.entity.id
 
 
-def candidates(documents: Iterable[Document]) -> list[Candidate]:
+def candidates(documents: Iterable[Document], schema: Schema = BB) -> list[Candidate]:
     """An entity that straddles sentences pairs in each of them, but no pair is made twice."""
+    links = {link for kind in schema for link in kind.links}
     found = []
     for document in documents:
-        gold = {(r.source, r.target) for r in document.relations if r.type == EVENT}
+        gold = {pair: n for n, kind in enumerate(schema, 1) for pair in pairs(document, kind)}
         seen = set()
         for sentence, mentions in _mentions(document):
-            bacteria = [m for m in mentions if m.entity.type in BACTERIA]
-            locations = [m for m in mentions if m.entity.type in LOCATIONS]
-            for bacterium, location in product(bacteria, locations):
-                if (pair := (bacterium.entity.id, location.entity.id)) not in seen:
+            for a, b in permutations(mentions, 2):
+                pair = a.entity.id, b.entity.id
+                if (a.entity.type, b.entity.type) in links and pair not in seen:
                     seen.add(pair)
-                    label = pair in gold
-                    found.append(
-                        Candidate(document.id, sentence, bacterium, location, mentions, label)
-                    )
+                    label = gold.get(pair, 0)
+                    found.append(Candidate(document.id, sentence, a, b, mentions, label))
     return found
 
 
@@ -78,7 +75,7 @@ def _mentions(document: Document) -> Iterator[tuple[Sentence, tuple[Mention, ...
         yield document.parse[s], tuple(mentions)
 
 
-def with_events(document: Document, pairs: Iterable[Sequence[str]]) -> Document:
-    """The document with these predicted pairs, and none of its gold."""
-    events = tuple(Relation(EVENT, bacterium, location, ROLES) for bacterium, location in pairs)
+def with_events(document: Document, predicted: Iterable[Sequence[str]]) -> Document:
+    """The document with these Lives_In pairs, and none of its gold."""
+    events = tuple(Relation(LIVES_IN.type, b, at, LIVES_IN.roles) for b, at in predicted)
     return replace(document, relations=events, equivalences=())

@@ -12,7 +12,7 @@ from theano_backend.functions import Variables
 from theano_backend.lstm import lstm
 from theano_backend.recurrence import Gate, recur
 
-EMBEDDINGS = ("words", "tags", "to_bacterium", "to_location")
+EMBEDDINGS = ("words", "tags", "to_source", "to_target")
 GRU_GATES = "rzh"
 
 
@@ -58,7 +58,7 @@ def softmax_within_instances(scores: Variable, batch: Variables) -> Variable:
 def network(
     p: Variables, batch: Variables, settings: Settings, explicit: bool = False
 ) -> list[Variable]:
-    """Log probabilities of (no event, event), (B, 2); and the attention weights, if any."""
+    """Log probabilities, (B, classes), no event first; and the attention weights, if any."""
     x = T.concatenate([p[name][batch[name]] for name in EMBEDDINGS], axis=1)
     layer = gru if settings.cell == "gru" else lstm
     forward = layer(p, "forward", x, batch["starts"], backwards=False, explicit=explicit)
@@ -74,5 +74,5 @@ def network(
 
 
 def loss(p: Variables, batch: Variables, settings: Settings, explicit: bool = True) -> Variable:
-    """Mean cross-entropy. `targets` is (B, 2) and sums to 1; a padded instance has a row of 0."""
+    """Mean cross-entropy. `targets`, (B, classes), sums to 1; padding has a row of 0."""
     return -(network(p, batch, settings, explicit)[0] * batch["targets"]).sum()

@@ -12,29 +12,29 @@ ENTITY_1, ENTITY_2 = "entity_1", "entity_2"
 
 
 class Instance(NamedTuple):
-    """`nodes` are the words' places in their sentence; `bacterium` and `location` index `words`."""
+    """`nodes` are the words' places in their sentence; `source` and `target` index `words`."""
 
     words: tuple[str, ...]
     tags: tuple[str, ...]
     nodes: tuple[int, ...]
-    bacterium: int
-    location: int
-    label: bool
+    source: int
+    target: int
+    label: int
 
 
 def instance(candidate: Candidate, settings: Settings) -> Instance:
     """Two entities that share their head token each get a word there, in the order of the text."""
-    sentence, bacterium, location = candidate.sentence, candidate.bacterium, candidate.location
+    sentence, source, target = candidate.sentence, candidate.source, candidate.target
     if settings.tree == "sentence":
         kept = list(range(len(sentence)))
     elif settings.tree == "spt":
-        kept = trees.spt(candidate.heads, bacterium.head, location.head)
+        kept = trees.spt(candidate.heads, source.head, target.head)
     else:
-        kept = trees.det(candidate.heads, bacterium.head, location.head, settings.small_spt)
-    plain = set(kept) - {bacterium.head, location.head}
+        kept = trees.det(candidate.heads, source.head, target.head, settings.small_spt)
+    plain = set(kept) - {source.head, target.head}
     items = [(node, 0, fold(sentence[node].text)) for node in plain]
-    items.append((bacterium.head, bacterium.entity.start, ENTITY_1))
-    items.append((location.head, location.entity.start, ENTITY_2))
+    items.append((source.head, source.entity.start, ENTITY_1))
+    items.append((target.head, target.entity.start, ENTITY_2))
     nodes, _, words = zip(*sorted(items), strict=True)
     tags = tuple(coarse(sentence[node].pos) for node in nodes)
     first, second = words.index(ENTITY_1), words.index(ENTITY_2)

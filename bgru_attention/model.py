@@ -26,12 +26,19 @@ class Encoded(NamedTuple):
     """`ids` has a row a word, and a column for each of `graph.EMBEDDINGS`."""
 
     ids: np.ndarray
-    label: bool
+    label: int
 
 
 class Prediction(NamedTuple):
-    probability: float
+    """`chances` has the probability of each class."""
+
+    chances: list[float]
     attention: np.ndarray | None
+
+    @property
+    def probability(self) -> float:
+        """That the pair is related at all."""
+        return 1 - self.chances[0]
 
 
 @cache
@@ -59,6 +66,34 @@ def make_batch(
     return batch | {"first": lanes.first, "last": lanes.last}, lanes
 
 
+def initial_parameters(
+    settings: Settings,
+    words: Vocabulary,
+    tags: Vocabulary,
+    longest: int,
+    classes: int,
+    rng: np.random.Generator,
+) -> Arrays:
+    word_vectors, tag_vectors = table.load(settings.vectors), table.load("pos_tags")
+    p = {
+        "words": words.table(rng, word_vectors.size, word_vectors),
+        "tags": tags.table(rng, tag_vectors.size, tag_vectors),
+        "to_source": distances.table(longest, settings.distance_size),
+        "to_target": distances.table(longest, settings.distance_size),
+    }
+    d = sum(embedding.shape[1] for embedding in p.values())
+    for name in ("forward", "backward"):
+        if settings.cell == "lstm":
+            p |= parameters.lstm(rng, name, d, d)
+        else:
+            matrices = (f"{name}.{matrix}_{k}" for matrix in "WU" for k in graph.GRU_GATES)
+            p |= {matrix: parameters.glorot(rng, d, d) for matrix in matrices}
+    p |= {"output.W": parameters.glorot(rng, d, classes), "output.b": np.zeros(classes, np.float32)}
+    if settings.attention:
+        p["p"] = parameters.glorot(rng, d, 1)
+    return p
+
+
 @dataclass(frozen=True)
 class Model:
     settings: Settings
@@ -69,7 +104,11 @@ class Model:
 
     @classmethod
     def untrained(
-        cls, instances: Sequence[Instance], settings: Settings, rng: np.random.Generator
+        cls,
+        instances: Sequence[Instance],
+        settings: Settings,
+        rng: np.random.Generator,
+        classes: int = 2,
     ) -> "Model":
         word_vectors, tag_vectors = table.load(settings.vectors), table.load("pos_tags")
         words = Vocabulary.of((w for item in instances for w in item.words), word_vectors)
@@ -77,28 +116,13 @@ class Model:
         longest = max(
             max(at, len(item.words) - 1 - at)
             for item in instances
-            for at in (item.bacterium, item.location)
+            for at in (item.source, item.target)
         )
-        p = {
-            "words": words.table(rng, word_vectors.size, word_vectors),
-            "tags": tags.table(rng, tag_vectors.size, tag_vectors),
-            "to_bacterium": distances.table(longest, settings.distance_size),
-            "to_location": distances.table(longest, settings.distance_size),
-        }
-        d = sum(embedding.shape[1] for embedding in p.values())
-        for name in ("forward", "backward"):
-            if settings.cell == "lstm":
-                p |= parameters.lstm(rng, name, d, d)
-            else:
-                matrices = (f"{name}.{matrix}_{k}" for matrix in "WU" for k in graph.GRU_GATES)
-                p |= {matrix: parameters.glorot(rng, d, d) for matrix in matrices}
-        p |= {"output.W": parameters.glorot(rng, d, 2), "output.b": np.zeros(2, np.float32)}
-        if settings.attention:
-            p["p"] = parameters.glorot(rng, d, 1)
+        p = initial_parameters(settings, words, tags, longest, classes, rng)
         return cls(settings, words, tags, longest, p)
 
     def encode(self, item: Instance) -> Encoded:
-        places = (item.bacterium, item.location)
+        places = (item.source, item.target)
         away = [
             distances.rows(distances.relative(len(item.words), at), self.longest) for at in places
         ]
@@ -112,9 +136,10 @@ class Model:
         shape: tuple[int, int] | None = None,
     ) -> Arrays:
         batch, _ = make_batch(items, shape)
-        batch["targets"] = np.eye(2, dtype=np.float32)[[int(item.label) for item in items]]
+        d, classes = self.parameters["output.W"].shape
+        batch["targets"] = np.eye(classes, dtype=np.float32)[[item.label for item in items]]
         batch["targets"] /= len(items)
-        size = (len(batch["words"]), len(self.parameters["output.W"]))
+        size = (len(batch["words"]), d)
         rate = self.settings.dropout
         keep = (rng.random(size, np.float32) >= rate) * np.float32(1 / (1 - rate))
         for name in ("forward", "backward"):
@@ -141,15 +166,15 @@ class Model:
         batch, lanes = make_batch(items)
         log_probabilities, *weights = self.functions()[1](self.parameters, batch)
         attention = lanes.split(weights[0]) if weights else [None] * len(items)
-        return list(map(Prediction, np.exp(log_probabilities[:, 1]).tolist(), attention))
+        return list(map(Prediction, np.exp(log_probabilities).tolist(), attention))
 
 
 def train(
-    instances: Sequence[Instance], settings: Settings, seed: int
+    instances: Sequence[Instance], settings: Settings, seed: int, classes: int = 2
 ) -> Iterator[tuple[Model, float]]:
     """The model and its mean loss after each epoch. Finish one run before starting another."""
     rng = np.random.default_rng(seed)
-    model = Model.untrained(instances, settings, rng)
+    model = Model.untrained(instances, settings, rng, classes)
     encoded = [model.encode(item) for item in instances]
     trainer, _ = model.functions()
     trainer.start(model.parameters, settings.rate)

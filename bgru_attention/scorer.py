@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from bgru_attention.candidates import BACTERIA, EVENT, LOCATIONS, ROLES
+from bgru_attention.schema import LIVES_IN, Kind, pairs
 from preprocessing import files
 from preprocessing.counts import Counts
 from preprocessing.document import Document
@@ -16,12 +16,7 @@ Pair = tuple[str, str]
 
 
 def events(document: Document) -> list[Pair]:
-    """(bacterium, location) for each event, whichever order its roles were written in."""
-    return [
-        (r.target, r.source) if r.roles == ROLES[::-1] else (r.source, r.target)
-        for r in document.relations
-        if r.type == EVENT
-    ]
+    return pairs(document, LIVES_IN)
 
 
 def classes_of(gold: Document) -> dict[str, frozenset[str]]:
@@ -33,7 +28,7 @@ def classes_of(gold: Document) -> dict[str, frozenset[str]]:
     return classes
 
 
-def count(gold: Document, predicted: Iterable[Sequence[str]]) -> Counts:
+def count(gold: Document, predicted: Iterable[Sequence[str]], kind: Kind = LIVES_IN) -> Counts:
     """For a pair of classes (B, L) with g gold events and p predictions:
 
         TP = min(g, p),    FP = max(0, p - g (1 + (|B| - 1) |L|)).
@@ -41,7 +36,7 @@ def count(gold: Document, predicted: Iterable[Sequence[str]]) -> Counts:
     So the organisers' program forgives some predictions that repeat an event through `Equiv`.
     """
     classes = classes_of(gold)
-    wanted = Counter((classes[b], classes[at]) for b, at in events(gold))
+    wanted = Counter((classes[b], classes[at]) for b, at in pairs(gold, kind))
     tp = fp = 0
     for (bacteria, places), p in Counter((classes[b], classes[at]) for b, at in predicted).items():
         g = wanted[bacteria, places]
@@ -65,10 +60,10 @@ def read_predictions(gold: Sequence[Document], path: Path) -> Iterator[list[Pair
         predicted = standoff.annotate(replace(document, relations=()), [file])
         if len(predicted.entities) > len(document.entities):
             raise InputError(f"{file}: adds entities; BB-event links those of the .a1 file")
-        if odd := [r.type for r in predicted.relations if r.type != EVENT]:
-            raise InputError(f"{file}: the only event is {EVENT}, not {odd[0]}")
+        if odd := [r.type for r in predicted.relations if r.type != LIVES_IN.type]:
+            raise InputError(f"{file}: the only event is {LIVES_IN.type}, not {odd[0]}")
         types = {entity.id: entity.type for entity in document.entities}
         for bacterium, location in events(predicted):
-            if types[bacterium] not in BACTERIA or types[location] not in LOCATIONS:
+            if (types[bacterium], types[location]) not in LIVES_IN.links:
                 raise InputError(f"{file}: {bacterium}, {location} are not a bacterium and a place")
         yield events(predicted)

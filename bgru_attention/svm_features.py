@@ -10,8 +10,8 @@ from preprocessing.tokens import fold
 
 def features(candidate: Candidate) -> dict[str, float]:
     found = [
-        *_mention("bacterium", candidate.bacterium, candidate),
-        *_mention("location", candidate.location, candidate),
+        *_mention("bacterium", candidate.source, candidate),
+        *_mention("location", candidate.target, candidate),
         *_path(candidate),
         *_between(candidate),
     ]
@@ -43,7 +43,7 @@ def _mention(role: str, mention: Mention, candidate: Candidate) -> Iterator[str]
 def _path(candidate: Candidate) -> Iterator[str]:
     """N-grams of the shortest path's edges, words and tags, with entities masked by their type."""
     sentence = candidate.sentence
-    up, down = trees.path(candidate.heads, candidate.bacterium.head, candidate.location.head)
+    up, down = trees.path(candidate.heads, candidate.source.head, candidate.target.head)
     edges = [f"{sentence[n].label}>" for n in up[:-1]] + [f"<{sentence[n].label}" for n in down]
     types = {mention.head: mention.entity.type for mention in candidate.others}
     words = [types.get(node) or _stem(sentence, node) for node in up + down]
@@ -65,7 +65,7 @@ def _path(candidate: Candidate) -> Iterator[str]:
 
 
 def _between(candidate: Candidate) -> Iterator[str]:
-    sentence, bacterium, location = candidate.sentence, candidate.bacterium, candidate.location
+    sentence, bacterium, location = candidate.sentence, candidate.source, candidate.target
     left, right = sorted((bacterium.head, location.head))
     order = "bacterium first" if bacterium.head < location.head else "location first"
     yield order

@@ -4,6 +4,8 @@ The sentences lie in lanes, and `starts`, (steps, lanes), is 1 where one begins.
 of tags.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from theano_backend.core import T, Variable, theano
@@ -44,6 +46,15 @@ def path_score(z: Variable, transitions: Variable, tags: Variable, starts: Varia
     return (z * tags).sum() + (transitions * moves).sum()
 
 
+class Lattice(NamedTuple):
+    """A batch's computed scores, as `viterbi` and `Posterior` take them."""
+
+    z: np.ndarray
+    transitions: np.ndarray
+    starts: np.ndarray
+    stops: np.ndarray
+
+
 def viterbi(
     z: np.ndarray, transitions: np.ndarray, starts: np.ndarray, stops: np.ndarray
 ) -> np.ndarray:
@@ -58,3 +69,33 @@ def viterbi(
         onward = transitions.T[tags[t + 1]] * (1 - stops[t, :, None])
         tags[t] = (best[t] + onward).argmax(axis=1)
     return tags[:-1].ravel()
+
+
+def _scaled(x: np.ndarray) -> np.ndarray:
+    return x / x.sum(axis=-1, keepdims=True)
+
+
+class Posterior:
+    """The distribution over paths, by forward-backward. It is a Markov chain over the tags."""
+
+    def __init__(
+        self, z: np.ndarray, transitions: np.ndarray, starts: np.ndarray, stops: np.ndarray
+    ) -> None:
+        emit = np.exp(z.astype(float) - z.max(axis=1, keepdims=True)).reshape(*starts.shape, -1)
+        self._moves = moves = np.exp(transitions.astype(float) - transitions.max())
+        alpha, beta = _scaled(emit), np.ones_like(emit)
+        for t in range(1, len(emit)):
+            alpha[t] = _scaled(np.where(starts[t, :, None], 1, alpha[t - 1] @ moves) * emit[t])
+        for t in reversed(range(len(emit) - 1)):
+            onward = (emit[t + 1] * beta[t + 1]) @ moves.T
+            beta[t] = _scaled(np.where(stops[t, :, None], 1, onward))
+        self._marginals = _scaled(alpha * beta).reshape(z.shape)
+        self._ahead = (emit * beta).reshape(z.shape)
+
+    def marginal(self, slot: int) -> np.ndarray:
+        """Each tag's probability at a token."""
+        return self._marginals[slot]
+
+    def advance(self, chances: np.ndarray, slot: int) -> np.ndarray:
+        """Carry probability from the tags of the token before `slot` to those at `slot`."""
+        return chances @ _scaled(self._moves * self._ahead[slot])

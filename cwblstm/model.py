@@ -10,10 +10,12 @@ from cwblstm import crf, graph
 from cwblstm.batches import Encoded, Encoder, Vocabularies
 from cwblstm.features import Example
 from cwblstm.settings import CNN_WIDTHS, WINDOW, Architecture, Settings
+from preprocessing import bio
 from preprocessing.tokens import fold
 from preprocessing.vectors import table
 from theano_backend import parameters
 from theano_backend.functions import Function, Trainer
+from theano_backend.lanes import Lanes
 from theano_backend.parameters import Arrays
 
 _PREDICTION_TOKENS = 6000
@@ -82,32 +84,51 @@ class Model:
             self.settings, replace(self.known, words=wider), self.parameters | {"words": rows}
         )
 
-    def is_whole(self) -> bool:
-        """Whether its parameters are those that its settings call for, as compiled code trusts."""
-        settings = replace(self.settings, word_size=self.parameters["words"].shape[-1])
-        wanted = initial_parameters(settings, self.known, np.random.default_rng(0))
-        found, expected = (
-            {k: (a.shape, a.dtype) for k, a in p.items()} for p in (self.parameters, wanted)
-        )
-        return found == expected
-
-    def predict(self, examples: Sequence[Example]) -> list[list[str]]:
-        """The BIO tags of each sentence."""
+    def _scores(self, examples: Sequence[Example]) -> Iterator[tuple[crf.Lattice, Lanes]]:
         architecture = self.settings.architecture
         model = self.with_words(word for example in examples for word in example.words)
         encoder = Encoder(examples, model.known, architecture)
-        names, predicted = np.array(self.known.tags, object), []
+        # A word-level output is a CRF whose transitions are all 0.
+        independent = np.zeros((len(self.known.tags),) * 2, np.float32)
+        transitions = self.parameters.get("transitions", independent)
         for sentences in _runs(encoder.sentences):
             batch, lanes = encoder.batch(sentences, _PREDICTION_LANES, training=False)
             [z] = functions(architecture)[1](model.parameters, batch)
-            if architecture.output == "crf":
-                best = crf.viterbi(
-                    z, self.parameters["transitions"], batch["starts"], batch["stops"]
-                )
-            else:
-                best = z.argmax(axis=1)
-            predicted += [tags.tolist() for tags in lanes.split(names[best])]
-        return predicted
+            yield crf.Lattice(z, transitions, batch["starts"], batch["stops"]), lanes
+
+    def predict(self, examples: Sequence[Example]) -> list[list[str]]:
+        """The BIO tags of each sentence."""
+        names = np.array(self.known.tags, object)
+        return [
+            tags.tolist()
+            for lattice, lanes in self._scores(examples)
+            for tags in lanes.split(names[crf.viterbi(*lattice)])
+        ]
+
+    def chunks(self, examples: Sequence[Example]) -> list[list[tuple[bio.Chunk, float]]]:
+        """Each sentence's entities, with the probability of the paths that have each just so."""
+        names, found = self.known.tags, []
+        for lattice, lanes in self._scores(examples):
+            best, chain = crf.viterbi(*lattice), crf.Posterior(*lattice)
+            for slots in lanes.split(np.arange(len(best))):
+                chunks = bio.chunks([names[tag] for tag in best[slots].tolist()])
+                found.append([(chunk, self._chance(chain, slots, *chunk)) for chunk in chunks])
+        return found
+
+    def _chance(
+        self, chain: crf.Posterior, slots: np.ndarray, first: int, stop: int, kind: str
+    ) -> float:
+        """An entity opens at B-, or at I- after another type; it goes on at I-, and then stops."""
+        begin, inside = (np.array([tag == f"{m}-{kind}" for tag in self.known.tags]) for m in "BI")
+        chances = chain.marginal(slots[first]) * (begin | inside)
+        if first:
+            continuing = chain.marginal(slots[first - 1]) * (begin | inside)
+            chances -= chain.advance(continuing, slots[first]) * inside
+        for slot in slots[first + 1 : stop]:
+            chances = chain.advance(chances, slot) * inside
+        if stop < len(slots):
+            chances = chain.advance(chances, slots[stop]) * ~inside
+        return max(float(chances.sum()), 0)
 
 
 def _runs(sentences: Sequence[Encoded]) -> Iterator[Sequence[Encoded]]:

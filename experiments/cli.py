@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from experiments.commands import building, checking, corpora, scoring, tables, tagging
+from experiments.commands import building, checking, corpora, scoring, tables, tagging, training
 from preprocessing.errors import InputError
 from theano_backend.requirements import SetupError
 
@@ -30,6 +30,6 @@ def main() -> None:
     """Reproduce two biomedical NLP papers, and check their claims."""
 
 
-for module in (building, checking, corpora, scoring, tables, tagging):
+for module in (building, checking, corpora, scoring, tables, tagging, training):
     for command in module.COMMANDS:
         main.add_command(command)

@@ -3,7 +3,8 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -43,3 +44,23 @@ def load(path: Path, kind: str, version: int) -> tuple[dict[str, Any], Arrays]:
     if found_version > version:
         raise InputError(f"{path}: has format {found_version}, from a newer biorepro; upgrade")
     return header, arrays
+
+
+@contextmanager
+def unpacking(path: Path) -> Iterator[None]:
+    """Turns whatever goes wrong in making a model of a file's contents into one message."""
+    try:
+        yield
+    except (KeyError, TypeError, ValueError, AttributeError, IndexError, ArithmeticError) as error:
+        raise InputError(f"{path}: this model cannot be used ({error})") from None
+
+
+def check_model(found: Arrays, wanted: Arrays, vectors: object, bundled: object) -> None:
+    """Compiled code trusts its arrays' types, and a model needs the vectors it learned with."""
+    shapes = [
+        {name: (a.shape, a.dtype) for name, a in arrays.items()} for arrays in (found, wanted)
+    ]
+    if shapes[0] != shapes[1]:
+        raise ValueError("its parameters do not fit its settings")
+    if vectors != bundled:
+        raise ValueError("it was trained with other word vectors than the bundled ones")

@@ -8,11 +8,12 @@ Span = tuple[int, int]
 
 
 class Entity(NamedTuple):
-    """A mention. It has several spans when it is discontinuous."""
+    """A mention. It has several spans when it is discontinuous, and a confidence when predicted."""
 
     id: str
     type: str
     spans: tuple[Span, ...]
+    confidence: float | None = None
 
     @property
     def start(self) -> int:
@@ -30,6 +31,7 @@ class Relation(NamedTuple):
     source: str
     target: str
     roles: tuple[str, str] = ("Arg1", "Arg2")
+    confidence: float | None = None
 
 
 class Token(NamedTuple):

@@ -2,9 +2,10 @@
 
 import hashlib
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from preprocessing.document import Document, Entity
+from preprocessing.document import Document
 from preprocessing.sentences import sentences_of
 
 Documents = tuple[Document, ...]
@@ -35,22 +36,24 @@ def folds(documents: Sequence[Document], count: int) -> list[tuple[Documents, Do
 
 
 def by_sentences(documents: Iterable[Document]) -> Documents:
-    """Each sentence as a document of its own, with the entities that lie wholly inside it."""
+    """Each sentence as a document of its own, with the annotations that lie wholly inside it."""
     pieces = []
     for document in documents:
         spans = sentences_of(document)
-        starts = [start for start, _ in spans]
-        inside: list[list[Entity]] = [[] for _ in spans]
+        starts, home = [start for start, _ in spans], {}
+        entities, relations = defaultdict(list), defaultdict(list)
         for entity in document.entities:
             n = bisect_right(starts, entity.start) - 1
             if n >= 0 and entity.end <= spans[n][1]:
                 moved = tuple((a - starts[n], b - starts[n]) for a, b in entity.spans)
-                inside[n].append(entity._replace(spans=moved))
-        for (start, end), entities in zip(spans, inside, strict=True):
-            text = document.text[start:end]
+                entities[n].append(entity._replace(spans=moved))
+                home[entity.id] = n
+        for relation in document.relations:
+            if (n := home.get(relation.source, -1)) == home.get(relation.target):
+                relations[n].append(relation)
+        for n, (start, end) in enumerate(spans):
+            marks, whole = (tuple(entities[n]), tuple(relations[n])), ((0, end - start),)
             pieces.append(
-                Document(
-                    f"{document.id}@{start}", text, tuple(entities), sentences=((0, len(text)),)
-                )
+                Document(f"{document.id}@{start}", document.text[start:end], *marks, (), whole)
             )
     return tuple(pieces)

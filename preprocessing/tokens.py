@@ -1,10 +1,14 @@
 """Two tokenisers. Both give character spans, and neither sees an annotation."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from preprocessing.document import Document, Span
+from preprocessing.errors import InputError
 from preprocessing.sentences import sentences_of
+
+LONGEST_DOCUMENT = 10_000_000
+LONGEST_SENTENCE = 2500
 
 # Combining accents stay with their letter, and invisible characters count as white space.
 _ACCENTS = r"\u0300-\u036f"
@@ -19,6 +23,8 @@ _COARSE = re.compile(
     re.VERBOSE,
 )
 _CLOSERS = frozenset(")]}\"'”’")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
+_PIECE = re.compile(r"[^ \t\r\n]+")
 _DIGIT = re.compile(r"\d")
 
 
@@ -39,12 +45,25 @@ def gdep_tokens(text: str, sentence: Span) -> list[Span]:
     return spans
 
 
+def given_tokens(text: str) -> Iterator[list[Span]]:
+    """For text that is already tokenised: a list for each line, even an empty one."""
+    for line in _LINE.finditer(text):
+        yield [match.span() for match in _PIECE.finditer(text, *line.span())]
+
+
 def sentence_tokens(
     document: Document, tokenise: Callable[[str, Span], list[Span]] = fine_tokens
 ) -> list[list[Span]]:
-    """A list of tokens for each sentence that has any."""
-    sentences = (tokenise(document.text, span) for span in sentences_of(document))
-    return [tokens for tokens in sentences if tokens]
+    """A list of tokens for each sentence that has any. An endless one is cut into pieces."""
+    if len(document.text) > LONGEST_DOCUMENT:
+        raise InputError(
+            f"{document.id}: over the limit of {LONGEST_DOCUMENT:,} characters; split it"
+        )
+    return [
+        tokens[first : first + LONGEST_SENTENCE]
+        for tokens in (tokenise(document.text, span) for span in sentences_of(document))
+        for first in range(0, len(tokens), LONGEST_SENTENCE)
+    ]
 
 
 def fold(word: str) -> str:

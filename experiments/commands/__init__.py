@@ -1,7 +1,8 @@
 """The subcommands, and what several of them share."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,8 +18,16 @@ EXISTING = click.Path(exists=True, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 NEW = click.Path(path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
-CORPUS_FORMATS = click.Choice(["jsonl", "brat", "standoff", "pubtator", "conll", "ddi", "i2b2"])
+CORPUS_FORMATS = click.Choice(
+    ["jsonl", "brat", "standoff", "pubtator", "conll", "ddi", "i2b2", "html", "text"]
+)
 
+input_argument = click.argument(
+    "source", metavar="INPUT", type=click.Path(exists=True, allow_dash=True, path_type=Path)
+)
+out_option = click.option(
+    "--out", type=NEW, help="A file; for brat, standoff, ddi and i2b2, a folder."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 form_option = click.option(
     "--format",
@@ -78,11 +87,32 @@ def protect(source: Path, out: Path | None) -> None:
         raise InputError(f"{out}: writing there could replace the input; give another --out")
 
 
+@contextmanager
+def documents_in(source: Path, out: Path | None, label: str) -> Iterator[Iterator["Document"]]:
+    """A command's input. Files that cannot be read are named once the rest has been written."""
+    from experiments.progress import track
+    from preprocessing import files
+    from preprocessing.document import Document
+    from preprocessing.formats import reading
+
+    protect(source, out)
+    skipped: list[InputError] = []
+    piped = str(source) == "-"
+    documents = (
+        [Document("input", files.read_input())] if piped else reading.read(source, None, skipped)
+    )
+    yield track(documents, label, quiet=out is None)
+    if skipped:
+        lines = [
+            f"{len(skipped)} of the files could not be read; the others were written.",
+            *skipped,
+        ]
+        raise InputError("\n".join(map(str, lines)))
+
+
 def write_documents(documents: Iterable["Document"], form: str, out: Path | None) -> None:
     from experiments.progress import say
     from preprocessing.formats import writing
 
     for what, count in writing.write(documents, form, out).items():
-        say(
-            f"{form} cannot hold {count} of the {what} as they are; jsonl and brat hold everything."
-        )
+        say(f"{form} cannot hold {count} of the {what} as they are; jsonl and brat hold them all.")

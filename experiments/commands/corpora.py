@@ -1,13 +1,10 @@
 """Fetching, converting, auditing and parsing corpora."""
 
-import re
 from pathlib import Path
 
 import click
 
 from experiments import commands
-
-_INPUT = click.argument("source", metavar="INPUT", type=commands.EXISTING)
 
 
 @click.command()
@@ -21,17 +18,13 @@ def data() -> None:
 
 
 @click.command()
-@_INPUT
+@commands.input_argument
 @click.option("--to", "form", type=commands.CORPUS_FORMATS, required=True)
-@click.option(
-    "--out", type=commands.NEW, help="A file, or a folder for brat, standoff, ddi and i2b2."
-)
+@commands.out_option
 def convert(source: Path, form: str, out: Path | None) -> None:
     """Convert a corpus: a file, a folder or a zip."""
-    from preprocessing.formats import reading
-
-    commands.protect(source, out)
-    commands.write_documents(reading.read(source), form, out)
+    with commands.documents_in(source, out, "Documents converted") as documents:
+        commands.write_documents(documents, form, out)
 
 
 @click.command()
@@ -52,35 +45,23 @@ def audit(corpus: tuple[str, ...], as_json: bool) -> None:
 
 
 @click.command()
-@click.argument(
-    "source", metavar="INPUT", type=click.Path(exists=True, allow_dash=True, path_type=Path)
-)
+@commands.input_argument
 @click.option("--pretokenized", is_flag=True, help="A sentence a line, split on spaces.")
 @click.option("--out", type=commands.NEW_FILE)
 def parse(source: Path, pretokenized: bool, out: Path | None) -> None:
     """Analyse text, and write GDep's eight columns. INPUT may be - for standard input."""
-    from experiments.progress import track
-    from preprocessing import analyser, files
-    from preprocessing.formats import gdep, reading, writing
-    from preprocessing.tokens import gdep_tokens, sentence_tokens
+    from preprocessing import analyser
+    from preprocessing.formats import gdep, writing
+    from preprocessing.tokens import gdep_tokens, given_tokens, sentence_tokens
 
-    commands.protect(source, out)
-    with writing.output(out) as stream:
-        if pretokenized:
-            texts = (
-                [files.read_input()]
-                if str(source) == "-"
-                else map(files.read_text, files.walk(source))
-            )
-            lines = (line for text in texts for line in re.split(r"[\r\n]", text) if line.strip())
-            sentences = (
-                (line, [m.span() for m in re.finditer(r"[^ \t]+", line)]) for line in lines
-            )
-        else:
-            documents = reading.read_or_input(source)
-            sentences = ((d.text, s) for d in documents for s in sentence_tokens(d, gdep_tokens))
-        for text, tokens in track(sentences, "Sentences parsed", quiet=out is None):
-            stream.write(gdep.render([analyser.bundled().parse(text, tokens)]).encode())
+    with (
+        commands.documents_in(source, out, "Documents parsed") as documents,
+        writing.output(out) as stream,
+    ):
+        for d in documents:
+            for tokens in given_tokens(d.text) if pretokenized else sentence_tokens(d, gdep_tokens):
+                if tokens:
+                    stream.write(gdep.render([analyser.bundled().parse(d.text, tokens)]).encode())
 
 
 COMMANDS = [data, convert, audit, parse]

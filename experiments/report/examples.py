@@ -39,8 +39,8 @@ def attention(documents: Sequence[Document], record: Record, settings: Settings)
         name, item = candidate.document, instance(candidate, settings)
         mention = by_id[name].mention
         shown = {
-            ENTITY_1: (mention(candidate.bacterium.entity), "first"),
-            ENTITY_2: (mention(candidate.location.entity), "second"),
+            ENTITY_1: (mention(candidate.source.entity), "first"),
+            ENTITY_2: (mention(candidate.target.entity), "second"),
         }
         weights = record["attention"][" ".join((name, *candidate.pair))]
         words = []
@@ -50,7 +50,7 @@ def attention(documents: Sequence[Document], record: Record, settings: Settings)
         yield Path(
             name,
             words,
-            candidate.label,
+            bool(candidate.label),
             list(candidate.pair) in record["documents"][name]["predicted"],
         )
 

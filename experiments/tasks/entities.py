@@ -43,7 +43,10 @@ def _prepared(corpus: str, folder: Path | None) -> Splits:
 @cache
 def _inputs(corpus: str, folder: Path | None, vectors: str | None) -> str:
     splits = _prepared(corpus, folder)
-    seen = [[(p.document.id, p.document.entities, p.examples) for p in split] for split in splits]
+    seen = [
+        [(p.document.id, [e[:3] for e in p.document.entities], p.examples) for p in split]
+        for split in splits
+    ]
     words = {word for split in splits for example in examples_of(split) for word in example.words}
     return digest(seen, vectors_digest(vectors, map(fold, words)))
 

@@ -8,7 +8,7 @@ import re
 from preprocessing import files
 from preprocessing.document import Document, Entity, Span, span_fault
 from preprocessing.errors import Faults, InputError, report
-from preprocessing.tokens import sentence_tokens
+from preprocessing.tokens import given_tokens, sentence_tokens
 
 _CONCEPT = re.compile(
     r'c="(.*)"\s+(\d{1,9}):(\d{1,9})\s+(\d{1,9}):(\d{1,9})\s*\|\|\s*t="([^"\s]+)"(?:\|\|.*)?'
@@ -17,12 +17,8 @@ _CONCEPT = re.compile(
 
 def read(note: files.File, concepts: files.File, faults: Faults = None) -> Document:
     """Lines count from 1 and tokens from 0, and a concept includes its last token."""
-    lines = [line for _, line in files.read_lines(note)]
-    text = "".join(f"{line}\n" for line in lines)
-    tokens, start = [], 0
-    for line in lines:
-        tokens.append([(start + m.start(), start + m.end()) for m in re.finditer(r"[^ \t]+", line)])
-        start += len(line) + 1
+    text = "".join(f"{line}\n" for _, line in files.read_lines(note))
+    tokens = list(given_tokens(text))
 
     entities: list[Entity] = []
     for number, line in files.read_lines(concepts):

@@ -19,7 +19,7 @@ def read(file: files.File, faults: Faults = None) -> Iterator[Document]:
             raise InputError.at(file, number, f"bad JSON: {error.msg}") from None
         except KeyError as error:
             raise InputError.at(file, number, f"the field {error} is missing") from None
-        except (TypeError, ValueError, RecursionError) as error:
+        except (TypeError, ValueError, AttributeError, RecursionError) as error:
             raise InputError.at(file, number, f"not a document: {error}") from None
         for mismatch in mismatches:
             report(InputError.at(file, number, mismatch), faults)
@@ -39,6 +39,13 @@ def _name(value: Any) -> str:
     return name
 
 
+def _confidence(item: Any) -> float | None:
+    value = item.get("confidence")
+    if value is not None and not 0 <= value <= 1:
+        raise ValueError("a confidence lies between 0 and 1")
+    return value
+
+
 def _document(record: Any, name: str) -> tuple[Document, list[str]]:
     if not isinstance(record, dict) or not isinstance(text := record["text"], str):
         raise ValueError('expected an object whose "text" is a string')
@@ -46,7 +53,9 @@ def _document(record: Any, name: str) -> tuple[Document, list[str]]:
     entities, mismatches = {}, []
     for number, item in enumerate(record.get("entities", ()), 1):
         spans = _spans(item["spans"])
-        entity = Entity(str(item.get("id", f"T{number}")), _name(item["type"]), spans)
+        entity = Entity(
+            str(item.get("id", f"T{number}")), _name(item["type"]), spans, _confidence(item)
+        )
         if not spans or entity.id in entities:
             raise ValueError(f"the entity {entity.id} needs a span and an id of its own")
         entities[entity.id] = entity
@@ -56,7 +65,9 @@ def _document(record: Any, name: str) -> tuple[Document, list[str]]:
     for item in record.get("relations", ()):
         source, target = str(item["source"]), str(item["target"])
         first, second = map(_name, item.get("roles", ("Arg1", "Arg2")))
-        relations.append(Relation(_name(item["type"]), source, target, (first, second)))
+        relations.append(
+            Relation(_name(item["type"]), source, target, (first, second), _confidence(item))
+        )
     classes = tuple(tuple(map(str, names)) for names in record.get("equivalences", ()))
     linked = {name for names in (*classes, *(r[1:3] for r in relations)) for name in names}
     if unknown := linked - entities.keys():
@@ -70,12 +81,16 @@ def _document(record: Any, name: str) -> tuple[Document, list[str]]:
     return document, mismatches
 
 
+def _fields(item: Entity | Relation) -> dict[str, Any]:
+    return {name: value for name, value in item._asdict().items() if value is not None}
+
+
 def render(document: Document) -> str:
     record: dict[str, Any] = {
         "id": document.id,
         "text": document.text,
-        "entities": [e._asdict() | {"text": document.mention(e)} for e in document.entities],
-        "relations": [relation._asdict() for relation in document.relations],
+        "entities": [_fields(e) | {"text": document.mention(e)} for e in document.entities],
+        "relations": [_fields(relation) for relation in document.relations],
     }
     if document.equivalences:
         record["equivalences"] = document.equivalences

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from preprocessing import files
 from preprocessing.document import Document
-from preprocessing.errors import Faults, InputError
+from preprocessing.errors import Faults, InputError, report
 from preprocessing.formats import conll, ddi, i2b2, jsonl, pubmed, pubtator, standoff
 
 _STANDOFF = (".a1", ".a2", ".ann")
@@ -17,19 +17,24 @@ _READABLE = (".txt", ".tsv", ".xml", ".jsonl", ".pubtator", *_COLUMNS)
 _XML_ROOT = re.compile(rb"<([A-Za-z][\w.:-]*)")
 
 
-def read(path: files.File, faults: Faults = None) -> Iterator[Document]:
-    """Stream the documents at `path`. Wrong offsets are raised, or collected in `faults`."""
+def read(path: files.File, faults: Faults = None, skipped: Faults = None) -> Iterator[Document]:
+    """Stream the documents at `path`.
+
+    Wrong offsets are raised, or collected in `faults`. In a folder or zip, the error of a file that
+    cannot be read is raised, or collected in `skipped` while the other files go on.
+    """
     found = files.walk(path)
     named = found == [path]
     if named:
-        found = _with_companions(path)
+        found, skipped = _with_companions(path), None
     texts = {_key(file) for file in found if files.suffix(file) == ".txt"}
     annotations: dict[tuple[str, str], list[files.File]] = defaultdict(list)
     for file in found:
         if files.suffix(file) in _STANDOFF:
-            if _key(file) not in texts:
-                raise InputError(f"{file}: its text, {files.stem(file)}.txt, is not beside it")
             annotations[_key(file)].append(file)
+            if _key(file) not in texts:
+                lacking = f"{file}: its text, {files.stem(file)}.txt, is not beside it"
+                report(InputError(lacking), skipped)
     concepts = _concept_files(found)
 
     readable = [file for file in found if files.suffix(file) in _READABLE] or found * named
@@ -37,20 +42,20 @@ def read(path: files.File, faults: Faults = None) -> Iterator[Document]:
         raise InputError(f"{path}: no file here ends in {', '.join(_READABLE)}")
     for file in readable:
         is_text = files.suffix(file) == ".txt"
-        if is_text and _key(file) in annotations:
-            yield standoff.read(file, annotations[_key(file)], faults)
-        elif is_text and concepts:
-            if files.stem(file) in concepts:
-                yield i2b2.read(file, concepts[files.stem(file)], faults)
-            elif "unannotated" not in _key(file)[0].lower() and not _is_paperwork(file):
-                raise InputError(f"{file}: there is no {files.stem(file)}.con for this note")
-        elif named or not _is_paperwork(file):
-            yield from _read_alone(file, faults)
-
-
-def read_or_input(path: Path) -> Iterator[Document]:
-    """As `read`, but `-` is plain text on standard input."""
-    return iter([Document("input", files.read_input())]) if str(path) == "-" else read(path)
+        try:
+            if is_text and _key(file) in annotations:
+                yield standoff.read(file, annotations[_key(file)], faults)
+            elif is_text and concepts:
+                if files.stem(file) in concepts:
+                    yield i2b2.read(file, concepts[files.stem(file)], faults)
+                elif "unannotated" not in _key(file)[0].lower() and not _is_paperwork(file):
+                    raise InputError(f"{file}: there is no {files.stem(file)}.con for this note")
+            elif named or not _is_paperwork(file):
+                yield from _read_alone(file, faults)
+        except InputError as error:
+            report(error, skipped)
+        except OSError as error:
+            report(InputError(f"{file}: {error.strerror}"), skipped)
 
 
 def _key(file: files.File) -> tuple[str, str]:

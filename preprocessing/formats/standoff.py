@@ -127,4 +127,16 @@ def render(document: Document) -> dict[str, str]:
 
 
 def render_brat(document: Document) -> dict[str, str]:
-    return {".txt": document.text, ".ann": entity_lines(document) + relation_lines(document)}
+    """Confidences are written as notes, which brat shows on hovering."""
+    ids = _ids(document)
+    rated = [(ids[e.id], e.confidence) for e in document.entities]
+    rated += [(f"R{n}", r.confidence) for n, r in enumerate(document.relations, _FIRST_RELATION)]
+    notes = "".join(
+        f"#{number}\tAnnotatorNotes {name}\tconfidence {confidence}\n"
+        for number, (name, confidence) in enumerate(rated, 1)
+        if confidence is not None
+    )
+    return {
+        ".txt": document.text,
+        ".ann": entity_lines(document) + relation_lines(document) + notes,
+    }

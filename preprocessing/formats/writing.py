@@ -1,5 +1,6 @@
 """Writing documents in any format, with a count of what the format cannot hold."""
 
+import os
 import re
 import sys
 from collections import Counter
@@ -12,7 +13,7 @@ from typing import IO
 from preprocessing import files
 from preprocessing.document import Document, Entity
 from preprocessing.errors import InputError
-from preprocessing.formats import conll, ddi, i2b2, jsonl, pubtator, standoff
+from preprocessing.formats import conll, ddi, display, i2b2, jsonl, pubtator, standoff
 
 
 def _all(document: Document) -> Sequence[Entity]:
@@ -27,6 +28,7 @@ class Format:
     folder: bool
     held: Callable[[Document], Sequence[Entity]] = _all
     relations: bool = True
+    head: str = ""
 
 
 FORMATS = {
@@ -37,6 +39,8 @@ FORMATS = {
     "pubtator": Format(pubtator.render, folder=False, held=pubtator.held, relations=False),
     "conll": Format(conll.render, folder=False, held=conll.held, relations=False),
     "i2b2": Format(i2b2.render, folder=True, held=i2b2.held, relations=False),
+    "html": Format(display.html, folder=False, head=display.HTML_HEAD),
+    "text": Format(display.text, folder=False),
 }
 
 
@@ -56,13 +60,16 @@ def write(documents: Iterable[Document], name: str, out: Path | None) -> Counter
     form = FORMATS[name]
     if form.folder and out is None:
         raise InputError(f"{name} keeps each document in files of its own: give --out FOLDER")
+    coloured = name == "text" and out is None and sys.stdout.isatty() and not os.getenv("NO_COLOR")
+    render = display.coloured if coloured else form.render
     lost: Counter[str] = Counter()
     taken: set[str] = set()
     with output(None if form.folder else out) as stream:
+        stream.write(form.head.encode())
         for document in documents:
             lost["entities"] += len(document.entities) - len(form.held(document))
             lost["relations"] += 0 if form.relations else len(document.relations)
-            rendered = form.render(document)
+            rendered = render(document)
             if isinstance(rendered, str):
                 stream.write(rendered.encode())
             elif out is not None:

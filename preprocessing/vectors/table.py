@@ -47,6 +47,11 @@ class Vectors:
         archives.save(path, "vectors", FORMAT, header, {"steps": steps, "scales": scales})
 
 
+def fingerprint(names: Iterable[str]) -> dict[str, str]:
+    """A model file names the bundled tables that it reads by their hashes."""
+    return {name: files.sha256(assets.FOLDER / f"{name}.npz") for name in names}
+
+
 @cache
 def load(name: str) -> Vectors:
     """A bundled table by its name, or a file: ours (.npz), word2vec's (.bin or text) or GloVe's."""

@@ -133,7 +133,7 @@ def test_the_svm_beats_saying_yes_and_its_filter_is_tuned_on_held_out_margins():
     svm, found = baselines.Svm(train, baselines.Search()), candidates(dev)
     floor = baselines.f1(dev, found, [True] * len(found))
     assert baselines.f1(dev, found, svm.margins(found) > svm.threshold) > floor
-    labels = np.array([c.label for _, held in svm.folds for c in held])
+    labels = np.array([c.label for _, held in svm.folds for c in held], bool)
     assert svm.filter_threshold(labels) == -1.5  # A perfect network needs no veto.
     assert svm.filter_threshold(np.ones_like(labels)) == svm.threshold
 

@@ -22,7 +22,7 @@ each_variant = pytest.mark.parametrize("settings", VARIANTS.values(), ids=VARIAN
 def make(text, label):
     words = tuple(text.split())
     tags = tuple("NN" if "_" in word else "IN" for word in words)
-    return Instance(words, tags, (), words.index("entity_1"), words.index("entity_2"), label)
+    return Instance(words, tags, (), words.index("entity_1"), words.index("entity_2"), int(label))
 
 
 INSTANCES = [
@@ -56,8 +56,8 @@ def equations(p, model, item, keep=1):
         np.concatenate([
             p["words"][model.words.ids([word])[0]],
             p["tags"][model.tags.ids([tag])[0]],
-            p["to_bacterium"][item.bacterium - n + model.longest],
-            p["to_location"][item.location - n + model.longest],
+            p["to_source"][item.source - n + model.longest],
+            p["to_target"][item.target - n + model.longest],
         ])
         for n, (word, tag) in enumerate(zip(item.words, item.tags, strict=True))
     ]  # fmt: skip

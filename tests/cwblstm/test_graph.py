@@ -10,6 +10,7 @@ from cwblstm.batches import Encoder, Vocabularies
 from cwblstm.features import Example
 from cwblstm.model import Model, initial_parameters
 from cwblstm.settings import Architecture, Settings
+from preprocessing import bio
 from tests import oracles
 from theano_backend.core import theano
 from theano_backend.functions import Function
@@ -175,3 +176,19 @@ def test_the_crf_matches_enumeration_even_for_extreme_scores(seed):
     assert found == pytest.approx(sum(logsumexp(list(s.values())) for s in paths), 1e-5, 1e-4)
     best = lanes.split(crf.viterbi(z, moves, lanes.starts(), lanes.stops()))
     assert [tuple(path) for path in best] == [max(scores, key=scores.get) for scores in paths]
+
+
+@each_architecture
+def test_an_entitys_confidence_is_the_share_of_the_paths_that_have_it(architecture):
+    model, examples, _ = case(architecture)
+    checked = 0
+    for example, found in zip(examples, model.chunks(examples), strict=True):
+        paths = all_paths(oracles.doubles(model.parameters), model, example)
+        chances = dict(zip(paths, oracles.softmax(np.array(list(paths.values()))), strict=True))
+        tags = {path: [model.known.tags[tag] for tag in path] for path in paths}
+        assert [chunk for chunk, _ in found] == bio.chunks(tags[max(paths, key=paths.get)])
+        for chunk, confidence in found:
+            expected = sum(p for path, p in chances.items() if chunk in bio.chunks(tags[path]))
+            assert confidence == pytest.approx(expected, abs=1e-4)
+            checked += 1
+    assert checked

@@ -99,17 +99,15 @@ def test_train_then_tag(tmp_path, biorepro):
     text = "Café.\r\n\r\nHe takes  warfarin for asthma."
     found = json.loads(biorepro("tag", "-", "--model", model, stdin=text.encode()).stdout)
     assert found["text"] == text
-    assert {"id": "T1", "type": "Drug", "spans": [[19, 27]], "text": "warfarin"} in found[
-        "entities"
-    ]
+    assert ("Drug", [[19, 27]]) in [(e["type"], e["spans"]) for e in found["entities"]]
     assert json.loads(biorepro("tag", "-", "--model", model, stdin="").stdout)["entities"] == []
 
     header, arrays = archives.load(model, "tagger", storage.FORMAT)
     for change, message in (
         ({"format": storage.FORMAT + 1}, "newer biorepro"),
         ({"kind": "vectors"}, "not a biorepro tagger"),
-        ({"tags": ["O"]}, "damaged"),
-        ({"vectors_sha256": "0"}, "other `glove` vectors"),
+        ({"tags": ["O"]}, "do not fit its settings"),
+        ({"vectors": {"glove": "0"}}, "other word vectors"),
     ):
         archives.save(tmp_path / "bad", "tagger", storage.FORMAT, header | change, arrays)
         assert message in biorepro("tag", TEST, "--model", tmp_path / "bad", status=1).stderr

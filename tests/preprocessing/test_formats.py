@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from preprocessing import files
 from preprocessing.document import Document, Entity, Relation, squeeze
 from preprocessing.errors import InputError
-from preprocessing.formats import gdep, reading, writing
+from preprocessing.formats import display, gdep, reading, writing
 
 TEXT = "Café β-thalassemia\nIt causes anemia."
 ENTITY = '<entity id="{}" charOffset="{}" type="Disease" text="{}"/>'
@@ -184,7 +184,7 @@ def documents(draw):
     return Document("doc", text, marked, relations)
 
 
-@pytest.mark.parametrize("name", writing.FORMATS)
+@pytest.mark.parametrize("name", sorted(writing.FORMATS.keys() - {"html", "text"}))
 @given(document=documents())
 def test_spans_survive_each_format_that_can_hold_them(name, document):
     form = writing.FORMATS[name]
@@ -266,3 +266,14 @@ def test_gdep_tokens_get_offsets_and_a_failed_parse_becomes_a_chain(tmp_path, sa
 def test_a_parse_that_does_not_fit_is_refused(tmp_path, old, new, message):
     with pytest.raises(InputError, match=re.escape(message)):
         gdep.read(put(tmp_path, {"a": PARSE.replace(old, new)}) / "a", PARSED)
+
+
+def test_markup_and_terminal_codes_in_a_document_stay_text():
+    entities = (Entity("T1", '"<b>', ((0, 12),), 0.5), Entity("T2", "Y", ((9, 12),)))
+    document = Document("<i>", "<script> cat\x1b[2J", entities, (Relation("<u>", "T2", "T2"),))
+    page = display.html(document)
+    assert set(re.findall(r"<(\w+)", page)) == {"h2", "p", "mark", "ul", "li"}
+    assert 'data-label="Y, &quot;&lt;b&gt; 0.50">cat<' in page
+    expected = '# <i>\n[<script> ][cat](Y, "<b> 0.50) [2J\n  <u>: cat -> cat\n\n'
+    assert display.text(document) == expected
+    assert "\x1b[2J" not in display.coloured(document)

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from preprocessing import bio, distances, splits, trees
 from preprocessing.document import Document, Entity, squeeze
+from preprocessing.errors import InputError
 from preprocessing.sentences import split_sentences
-from preprocessing.tokens import fine_tokens, fold, gdep_tokens
+from preprocessing.tokens import fine_tokens, fold, gdep_tokens, sentence_tokens
 
 
 def pieces(text, spans):
@@ -125,3 +126,9 @@ def test_splits_partition_the_documents_whatever_their_order():
     assert all(not set(rest) & set(fold) for rest, fold in splits.folds(documents, 5))
     assert set(splits.hold_out(documents)[1]) == set(splits.hold_out(documents[::-1])[1])
     assert len(splits.hold_out(documents)[1]) == 5
+
+
+def test_an_endless_sentence_is_cut_and_an_endless_document_refused():
+    assert list(map(len, sentence_tokens(Document("a", "word " * 6000)))) == [2500, 2500, 1000]
+    with pytest.raises(InputError, match="a: over the limit of 10,000,000 characters"):
+        sentence_tokens(Document("a", "x" * 10_000_001))

@@ -1,0 +1,132 @@
+"""Training a model on a user's corpus."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from experiments import commands
+from preprocessing import files
+from preprocessing.splits import Documents, by_sentences, hold_out
+
+_FEWEST_DOCUMENTS = 5
+
+
+@click.group()
+def train() -> None:
+    """Train a model on your own corpus, in any readable format.
+
+    Without --dev, a fifth of TRAIN picks the epoch, and the model is then trained on all of it.
+    """
+
+
+def _options(epochs: int) -> Callable[[Callable[..., None]], Any]:
+    def decorate(command: Callable[..., None]) -> Any:
+        for option in (
+            commands.device_option,
+            click.option("--out", type=commands.NEW_FILE, required=True, metavar="MODEL"),
+            click.option("--seed", type=click.IntRange(0), default=0, show_default=True),
+            click.option(
+                "--epochs", type=click.IntRange(1), default=epochs, help=f"At most [{epochs}]."
+            ),
+            click.option(
+                "--preset", type=click.Choice(["paper"]), default="paper", expose_value=False
+            ),
+            click.option("--dev", type=commands.EXISTING, help="Picks the epoch."),
+            click.argument("corpus", metavar="TRAIN", type=commands.EXISTING),
+        ):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _read(corpus: Path, dev: Path | None, out: Path, what: str) -> tuple[Documents, Documents]:
+    """The documents to train on, and those that pick the epoch. Each part must have `what`."""
+    from preprocessing.formats import reading
+
+    def annotated(documents: Documents, source: object) -> Documents:
+        if not any(getattr(document, what) for document in documents):
+            raise click.ClickException(f"{source} holds no {what}")
+        return documents
+
+    for source in filter(None, (corpus, dev)):
+        commands.protect(source, out)
+    files.check_writable(out)
+    documents = annotated(tuple(reading.read(corpus)), corpus)
+    if dev:
+        return documents, annotated(tuple(reading.read(dev)), dev)
+    few = len({document.id for document in documents}) < _FEWEST_DOCUMENTS  # As a CoNLL file is.
+    rest, held = hold_out(by_sentences(documents) if few else documents)
+    small = f"{corpus} is too small to split, so give --dev: one part"
+    return annotated(rest, small), annotated(held, small)
+
+
+def _say_epoch(number: int, loss: float, dev_f1: float | None) -> None:
+    from experiments.progress import say
+
+    say(
+        f"Epoch {number}: loss {loss:.3f}"
+        + (", on all documents" if dev_f1 is None else f", dev F {dev_f1:.2f}")
+    )
+
+
+@train.command()
+@_options(epochs=25)
+@commands.vectors_option
+def ner(
+    corpus: Path, dev: Path | None, epochs: int, seed: int, out: Path, vectors: str | None
+) -> None:
+    """Train CWBLSTM to find the corpus's types of entity."""
+    if vectors:
+        commands.protect(Path(vectors), out)
+    documents = _read(corpus, dev, out, "entities")
+
+    from cwblstm import storage, training
+    from cwblstm.features import prepare
+    from cwblstm.settings import Settings
+
+    def watch(epoch: training.Epoch) -> None:
+        _say_epoch(epoch.number, epoch.loss, epoch.dev_f1)
+
+    rest, held = ([prepare(document) for document in part] for part in documents)
+    best = training.select(
+        rest, held, Settings(vectors=vectors or "glove", epochs=epochs), seed, watch
+    )
+    storage.save((best if dev else training.refit(rest + held, best, seed, watch)).model, out)
+    click.echo(f"Wrote {out}: epoch {best.number}, dev F {best.dev_f1:.2f}")
+
+
+@train.command()
+@_options(epochs=5)
+def relations(corpus: Path, dev: Path | None, epochs: int, seed: int, out: Path) -> None:
+    """Train BGRU+Attention to find the corpus's types of relation, within sentences."""
+    documents = _read(corpus, dev, out, "relations")
+
+    from bgru_attention import linker, schema, storage
+    from bgru_attention.candidates import candidates
+    from bgru_attention.settings import Settings
+
+    rest, held = ([linker.parsed(document) for document in part] for part in documents)
+    kinds, settings = schema.of(rest + held), Settings(epochs=epochs)
+    if not any(candidate.label for candidate in candidates(rest, kinds)):
+        raise click.ClickException(f"{corpus}: no relation to train on lies within one sentence")
+    tried = []
+    for number, (trained, loss) in enumerate(linker.train(rest, kinds, settings, seed), 1):
+        tried.append((trained.evaluate(held).f1, number, trained))
+        _say_epoch(number, loss, tried[-1][0])
+        tried = [max(tried, key=lambda trial: trial[:2])]
+    [(f1, best, trained)] = tried
+    if not dev:
+        for number, refitted in enumerate(
+            linker.train(rest + held, kinds, replace(settings, epochs=best), seed), 1
+        ):
+            trained, loss = refitted
+            _say_epoch(number, loss, None)
+    storage.save(trained, out)
+    click.echo(f"Wrote {out}: epoch {best}, dev F {f1:.2f}")
+
+
+COMMANDS = [train]
