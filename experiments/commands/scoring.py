@@ -1,8 +1,8 @@
 """Scoring anyone's predictions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -40,6 +40,16 @@ def _read(path: Path) -> list["Document"]:
     from preprocessing.formats import reading
 
     return list(reading.read(path))
+
+
+def _entity_pairs(
+    gold: list["Document"], gold_path: Path, predictions: Path, untyped: bool
+) -> Iterator[Any]:
+    from cwblstm import scorer
+
+    if not any(document.entities for document in gold):
+        raise click.ClickException(f"{gold_path}: holds no entity to score against")
+    return scorer.pair_up(gold, _read(predictions), predictions, untyped)
 
 
 def _count_events(gold: list["Document"], gold_path: Path, predictions: Path) -> list[Counts]:
@@ -91,9 +101,7 @@ def entities(gold: Path, predictions: Path, ignore_types: bool, as_json: bool) -
     """Strict match of span and type, for two corpora in any readable format."""
     from cwblstm import scorer
 
-    types = scorer.count_by_type(
-        scorer.pair_up(_read(gold), _read(predictions), predictions, ignore_types)
-    )
+    types = scorer.count_by_type(_entity_pairs(_read(gold), gold, predictions, ignore_types))
     _show("Entities", Counts.total(types.values()), types, as_json)
 
 
@@ -126,10 +134,7 @@ def compare(
     def counts(path: Path) -> list[Counts]:
         if task == "bb":
             return _count_events(documents, gold, path)
-        return [
-            scorer.count(*pair)
-            for pair in scorer.pair_up(documents, _read(path), path, ignore_types)
-        ]
+        return [scorer.count(*pair) for pair in _entity_pairs(documents, gold, path, ignore_types)]
 
     first, second = counts(a), counts(b)
     if len(first) < 2:

@@ -27,10 +27,10 @@ def read(file: files.File, faults: Faults = None) -> Iterator[Document]:
 
 
 def _spans(pairs: Any) -> tuple[Span, ...]:
-    spans = tuple((start, end) for start, end in pairs)
-    if not all(type(offset) is int for span in spans for offset in span):
+    spans = [(start, end) for start, end in pairs]
+    if not all(type(at) in (int, float) and at % 1 == 0 for span in spans for at in span):
         raise ValueError("offsets must be whole numbers")
-    return spans
+    return tuple((int(start), int(end)) for start, end in spans)  # pandas writes 5 as 5.0.
 
 
 def _name(value: Any) -> str:

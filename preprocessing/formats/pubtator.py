@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterator
 
 from preprocessing import files
-from preprocessing.document import Document, Entity, one_line, span_fault
-from preprocessing.errors import Faults, InputError, report
+from preprocessing.document import Document, Entity, one_line
+from preprocessing.errors import Faults, InputError
+from preprocessing.formats.offsets import Mark, fitting
 
 PASSAGE = re.compile(r"([^|\t]+)\|([ta])\|(.*)")
 _MENTION = re.compile(r"\s+(\d{1,12})\s+(\d{1,12})[ \t](.*)")
@@ -17,34 +18,38 @@ _CONCEPT_RELATION = re.compile(r"\s+[A-Za-z]\S*\s+\S+\s+\S+.*")
 
 def read(file: files.File, faults: Faults = None) -> Iterator[Document]:
     """Concept ids, and relations between concepts, are not read."""
-    name, text, has_abstract = None, "", False
-    entities: list[Entity] = []
+    lines: list[tuple[int, str]] = []
     for number, line in files.read_lines(file):
-        if not line.strip():
-            continue
+        if lines and (passage := PASSAGE.fullmatch(line)) and passage[2] == "t":
+            yield _document(file, lines, faults)
+            lines = []
+        if line.strip():
+            lines.append((number, line.lstrip()))
+    if lines:
+        yield _document(file, lines, faults)
+
+
+def _document(file: files.File, lines: list[tuple[int, str]], faults: Faults) -> Document:
+    if not (title := PASSAGE.fullmatch(lines[0][1])) or title[2] != "t":
+        raise InputError.at(file, lines[0][0], "expected `ID|t|title`")
+    name, abstract, marks, entities = title[1].strip(), "", [], []
+    for number, line in lines[1:]:
         passage = PASSAGE.fullmatch(line)
-        if passage and passage[2] == "t":
-            if name is not None:
-                yield Document(name, text, tuple(entities))
-            name, text, has_abstract, entities = passage[1].strip(), passage[3], False, []
-            continue
-        line = line.lstrip()
-        if name is None or not line.startswith(name):
+        if not line.startswith(name):
             raise InputError.at(file, number, "this line does not follow its `ID|t|title` line")
-        if passage and passage[1].strip() == name and not has_abstract:
-            text, has_abstract = f"{text} {passage[3]}" if passage[3] else text, True
+        if passage and passage[1].strip() == name and not abstract:
+            abstract = passage[3] and f" {passage[3]}"
         elif match := _MENTION.fullmatch(line, len(name)):
-            spans = ((int(match[1]), int(match[2])),)
-            mention, kind = _mention_and_type(match[3], text[slice(*spans[0])])
-            if fault := span_fault(text, spans, mention):
-                report(InputError.at(file, number, fault), faults)
-            elif not kind:
-                raise InputError.at(file, number, "the mention has no type")
-            entities.append(Entity(f"T{len(entities) + 1}", kind, spans))
+            start, end = int(match[1]), int(match[2])
+            mention, kind = _mention_and_type(match[3], (title[3] + abstract)[start:end])
+            if not kind:
+                raise InputError.at(file, number, "expected the mention's text, and then its type")
+            marks.append(Mark(file, number, ((start, end),), mention))
+            entities.append(Entity(f"T{len(marks)}", kind, ((start, end),)))
         elif not _CONCEPT_RELATION.fullmatch(line, len(name)):
             raise InputError.at(file, number, f"expected `{name} start end text type`")
-    if name is not None:
-        yield Document(name, text, tuple(entities))
+    text = fitting([title[3] + abstract, title[3].rstrip() + abstract], marks, faults)
+    return Document(name, text, tuple(entities))
 
 
 def _mention_and_type(rest: str, covered: str) -> tuple[str, str]:

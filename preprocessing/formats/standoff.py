@@ -5,10 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from preprocessing import files
-from preprocessing.document import Document, Entity, Relation, one_line, span_fault
-from preprocessing.errors import Faults, InputError, report
+from preprocessing.document import Document, Entity, Relation, one_line
+from preprocessing.errors import Faults, InputError
+from preprocessing.formats.offsets import Mark, fitting
 
-_ENTITY = re.compile(r"(T\S*)\s+(\S+)\s+(\d{1,12} +\d{1,12}(?: *; *\d{1,12} +\d{1,12})*)\s+(.*)")
+_ENTITY = re.compile(
+    r"(T\S*)\s+(\S+)\s+(\d{1,12}\s+\d{1,12}(?:\s*;\s*\d{1,12}\s+\d{1,12})*)\s+(.*)"
+)
 _RELATION = re.compile(r"R\S*\s+(\S+)\s+([^\s:]+):(\S+)\s+([^\s:]+):(\S+)")
 _EQUIVALENCE = re.compile(r"\*\s+\S+((?:\s+\S+){2,})")
 _UNUSED = re.compile(r"(?:[AMNE]\d+|#\S*)(?:\s.*)?")  # Attributes, links, events and notes.
@@ -49,7 +52,7 @@ def _entities(
     document: Document, lines: Iterable[Line], faults: Faults
 ) -> tuple[str, tuple[Entity, ...]]:
     entities = {entity.id: entity for entity in document.entities}
-    claims = []
+    marks = []
     for file, number, line in lines:
         if not (match := _ENTITY.fullmatch(line)):
             raise InputError.at(file, number, "expected an entity such as `T1 Habitat 0 4 soil`")
@@ -60,19 +63,9 @@ def _entities(
         entity = Entity(name, kind, tuple(zip(numbers[::2], numbers[1::2], strict=True)))
         if entities.setdefault(name, entity) != entity:
             raise InputError.at(file, number, f"{name} already names another entity")
-        claims.append((file, number, entity.spans, mention))
-
-    def mismatches(text: str) -> list[InputError]:
-        found = ((f, n, span_fault(text, spans, mention)) for f, n, spans, mention in claims)
-        return [InputError.at(file, number, cause) for file, number, cause in found if cause]
-
+        marks.append(Mark(file, number, entity.spans, mention))
     # An editor that saves the text with CRLF leaves behind offsets that count each break once.
-    text = document.text
-    errors = mismatches(text)
-    if errors and len(unix := mismatches(text.replace("\r\n", "\n"))) < len(errors):
-        text, errors = text.replace("\r\n", "\n"), unix
-    for error in errors:
-        report(error, faults)
+    text = fitting([document.text, document.text.replace("\r\n", "\n")], marks, faults)
     return text, tuple(entities.values())
 
 

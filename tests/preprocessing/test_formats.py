@@ -81,6 +81,13 @@ def test_files_as_people_save_them(tmp_path, form, saved):
     assert mentions(tmp_path) == [("Disease", "β-thalassemia"), ("Disease", "anemia")]
 
 
+def test_stray_spaces_after_a_pubtator_title_and_offsets_saved_as_floats(tmp_path):
+    spaced = CORPORA["pubtator"]["a.txt"].replace("\n", " \n")
+    floats = CORPORA["jsonl"]["a.jsonl"].replace("[5, 18]", "[5.0, 18.0]")
+    found = mentions(put(tmp_path, {"a.txt": spaced, "b.jsonl": floats}))
+    assert found == [("Disease", "β-thalassemia"), ("Disease", "anemia")] * 2
+
+
 def test_offsets_that_count_crlf_are_kept_as_they_are(tmp_path):
     put(
         tmp_path,
