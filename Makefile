@@ -14,6 +14,7 @@ export SEEDS JOBS DEVICE SLURM I2B2 VECTORS PUBMED PYTHON
 OPTIONS = $(if $(SEEDS),--seeds "$$SEEDS") $(if $(JOBS),--jobs "$$JOBS") \
 	$(if $(DEVICE),--device "$$DEVICE") $(if $(SLURM),--slurm "$$SLURM") \
 	$(if $(I2B2),--i2b2 "$$I2B2") $(if $(VECTORS),--vectors "$$VECTORS")
+SAMPLE := experiments/corpora/sample
 TABLES := table1 table2 table3 settings ablation $(addprefix ner-table,1 2 3 4 5 6 7 8)
 
 .PHONY: help install $(TABLES) tables verify claims report submission demo data analyser \
@@ -56,6 +57,11 @@ verify claims report submission data: install
 
 demo: install
 	@$(RUN) table table1 ner-table2 --demo --seeds 2 $(OPTIONS)
+	@echo; echo "Both models on raw text, after training on that sample:"
+	@$(RUN) train ner $(SAMPLE)/biotopes-train.jsonl --out out/demo-entities.model
+	@$(RUN) train relations $(SAMPLE)/biotopes-train.jsonl --out out/demo-relations.model
+	@$(RUN) relate $(SAMPLE)/raw.txt --to text \
+		--entities out/demo-entities.model --model out/demo-relations.model
 
 analyser: install
 	@$(RUN) build analyser

@@ -72,6 +72,7 @@ def recur(
     if not explicit:
         return output
     states, sums = results[parts : 2 * parts], results[2 * parts :]
+    # Copied once, since BLAS multiplies by a transposed view more slowly at every step.
     turned = [T.extra_ops.cpu_contiguous(U.T) for U in recurrent]
 
     def backward(restart: Variable, d_output: Variable, *rest: Variable) -> list[Variable]:
@@ -90,6 +91,7 @@ def recur(
         return [copies[d] for d in found]
 
     def gradient(d_output: Variable) -> list[Variable]:
+        """For W x, U and the initial state. The scan runs against the direction of travel."""
         following = T.roll(sequences[0], -1, axis=0)
         backward_sequences = [
             x[::-1] for x in (following, d_output.reshape(shape)[order], *states, *sums)

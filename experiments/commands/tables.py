@@ -61,6 +61,8 @@ def table(
 
     known = claims.load(extra_claims)
     chosen = [t for t in manifest.select(names, manifest.Options(demo, i2b2, vectors)) if t.rows]
+    if all(table.layout == "neighbours" for table in chosen):  # It shows seed 0 alone.
+        seeds = 1
     runs = records.runs_of(manifest.experiments(chosen), seeds)
     results = archive.load(runs) if archived else runner.complete(runs, jobs, slurm)
     agreement = {
