@@ -1,10 +1,8 @@
 """Theano, started. Every other module takes `theano` and `T` from here."""
 
-import ctypes
 import hashlib
 import importlib
 import os
-import platform
 import shlex
 import warnings
 from pathlib import Path
@@ -13,11 +11,10 @@ from unittest import mock
 
 import numpy as np
 
-from theano_backend import module_keys, requirements
+from theano_backend import memory, module_keys, requirements
 from theano_backend.cache import cache_folder
 
 Variable = Any  # A symbolic tensor. Theano has no type annotations.
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From malloc.h.
 
 
 def _start() -> Any:
@@ -64,10 +61,7 @@ def _start() -> Any:
     module_keys.install(module.graph.op)
     # The products are small, so BLAS threads only get in each other's way. Seeds run side by side.
     scipy_openblas32.dll.scipy_openblas_set_num_threads(1)
-    if platform.libc_ver()[0] == "glibc":
-        # Each batch has another shape. Without this, its buffers are mapped and faulted in afresh.
-        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
-        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 256 * 2**20)
+    memory.keep_buffers()
     return module
 
 

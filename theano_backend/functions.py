@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from theano_backend import memory
 from theano_backend.core import MODE, T, Variable, theano
 from theano_backend.parameters import Arrays
 
@@ -67,6 +68,7 @@ class Trainer:
     def start(self, parameters: Arrays, rate: float) -> None:
         for function in _live:  # Each keeps its buffers, which add up over a table's rows.
             function.free()
+        memory.give_back()
         self._rate, self._steps = rate, 0
         for name, value in parameters.items():
             if name not in self._state:
