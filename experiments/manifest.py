@@ -119,9 +119,9 @@ _TAGGERS: dict[str, tuple[str, dict[str, Any]]] = {
     "senna": ("SENNA", {"characters": "none", "context": "window"}),
     "charwnn": ("CharWNN", {"characters": "cnn", "context": "window"}),
     "charcnn": ("CharCNN", {"characters": "cnn"}),
-    "no-characters": ("- characters", {"characters": "none"}),
-    "no-pos": ("- characters, POS", {"characters": "none", "pos": False}),
-    "no-vectors": ("- characters, POS, pretrained", {"characters": "none", "pos": False}),
+    "no-characters": ("No characters", {"characters": "none"}),
+    "no-pos": ("No characters, POS", {"characters": "none", "pos": False}),
+    "no-vectors": ("No characters, POS, GloVe", {"characters": "none", "pos": False}),
     "blstm-wll": ("BLSTM+WLL", {"output": "wll"}),
     "lstm-wll": ("LSTM+WLL", {"context": "lstm", "output": "wll"}),
 }

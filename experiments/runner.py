@@ -1,5 +1,6 @@
 """Doing the runs that the cache lacks. Each is stored as it ends, so a table can always resume."""
 
+import gc
 import time
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
@@ -16,6 +17,8 @@ from preprocessing.errors import InputError
 @cache
 def _warm_up(experiment: Experiment) -> None:
     experiment.warm_up()
+    gc.collect()
+    gc.freeze()  # Graphs and corpora stay, and joblib would scan them all after every run.
 
 
 def perform(run: Run, path: Path) -> None:

@@ -25,6 +25,8 @@ def tally(verdicts: Sequence[Verdict]) -> Sheet:
             + f" ({together[kind]})" * (alone[kind] != together[kind])
             for kind in KINDS
         }
+        sized = [v.figure_inside for v in own if v.figure_inside is not None]
+        cells["Sizes outside our interval"] = f"{sized.count(False)} of {len(sized)}"
         rows.append({"Paper": PAPERS.get(paper, str(paper)), "Claims": str(len(own))} | cells)
     tested = sum(verdict.p is not None for verdict in verdicts)
     note = f"{tested} claims had a statistical test. In brackets: after Holm's correction."
@@ -53,7 +55,7 @@ def details(verdicts: Sequence[Verdict]) -> list[Sheet]:
     for paper in sorted({verdict.claim.paper for verdict in verdicts}):
         own = [verdict for verdict in verdicts if verdict.claim.paper == paper]
         name = PAPERS.get(paper, f"Paper {paper}")
-        checked = [_row(verdict) | _judgement(verdict) for verdict in own if not verdict.missing]
+        checked = [_row(verdict) | _size(verdict) for verdict in own if not verdict.missing]
         legend = (
             "Inside: whether the paper's figure lies in our interval. One seed: how often a single "
             "run of each system shows a gap as large as the paper's."
@@ -73,18 +75,18 @@ def _row(verdict: Verdict) -> dict[str, str]:
     bounds = verdict.interval
     return {
         "Claim": verdict.claim.says,
+        "Verdict": verdict.verdict * (not verdict.missing),
+        "After Holm": verdict.corrected * (verdict.corrected != verdict.verdict),
         "Where": verdict.claim.section,
         "Paper": _paper(verdict),
-        "Ours": _ours(verdict),
+        "Our nearest" if verdict.missing else "Ours": _ours(verdict),
         "Interval": interval(bounds, "+" * bool(verdict.claim.b)) if bounds else "",
     }
 
 
-def _judgement(verdict: Verdict) -> dict[str, str]:
+def _size(verdict: Verdict) -> dict[str, str]:
     share = verdict.single_seed_share
     return {
-        "Verdict": verdict.verdict,
-        "After Holm": verdict.corrected * (verdict.corrected != verdict.verdict),
         "Inside": {True: "yes", False: "no", None: ""}[verdict.figure_inside],
         "One seed": "" if share is None else f"{share:.0%}",
     }

@@ -3,14 +3,19 @@
 import csv
 import io
 import re
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+_LABELS = ("Corpus", "Split", "System", "A", "B", "Claim")
+_GAP = 2
 _NUMBER = re.compile(r"[-+]?\d[\d,]*(\.\d+)?%?")
 _LATEX = {
     **{c: f"\\{c}" for c in "&%$#_{}"},
@@ -49,24 +54,61 @@ class Sheet:
         ]
 
 
+def _column_groups(sheet: Sheet, width: int) -> list[list[int]]:
+    """Columns that do not fit go on in another block, which repeats those that name the rows."""
+    needs = [
+        _GAP + max(map(len, [*name.split(), *(row[n] for row in sheet.rows)]))
+        for n, name in enumerate(sheet.columns)
+    ]
+    labels = list(takewhile(lambda n: sheet.columns[n] in _LABELS, range(len(needs)))) or [0]
+    if sum(needs[n] for n in labels) > width * 0.7:  # Then wrapping the labels takes less room.
+        needs = [
+            min(need, width // 2 // len(labels)) if n in labels else need
+            for n, need in enumerate(needs)
+        ]
+    groups = [labels.copy()]
+    for n in range(len(labels), len(needs)):
+        if groups[-1] != labels and sum(needs[k] for k in [*groups[-1], n]) - _GAP > width:
+            groups.append(labels.copy())
+        groups[-1].append(n)
+    return groups
+
+
 def terminal(sheet: Sheet) -> str:
     stdout = Console()
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name, numeric in zip(sheet.columns, sheet.numeric(), strict=True):
-        table.add_column(Text(name), justify="right" if numeric else "left", overflow="fold")
-    for row in sheet.rows:
-        table.add_row(*map(Text, row))
     console = stdout if stdout.is_terminal else Console(width=400)
+    numeric = sheet.numeric()
     with console.capture() as captured:
-        console.print(
-            Text(sheet.title, "bold"),
-            "",
-            table,
-            *[""] * bool(sheet.notes),
-            *map(Text, sheet.notes),
-            sep="\n",
-        )
+        console.print(Text(sheet.title, "bold"))
+        for group in _column_groups(sheet, console.width):
+            table = Table(
+                box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+            )
+            for n in group:
+                justify: Any = "right" if numeric[n] else "left"
+                table.add_column(
+                    Text(_heading(sheet, n, console)),
+                    justify=justify,
+                    overflow="fold",
+                    no_wrap=numeric[n],
+                )
+            for row in sheet.rows:
+                if any(row[n] for n in group if sheet.columns[n] not in _LABELS):
+                    table.add_row(*(Text(row[n]) for n in group))
+            console.print("", table, sep="\n")
+        if sheet.notes:
+            console.print(Text("\n".join(["", *sheet.notes])))
     return "".join(f"{line.rstrip()}\n" for line in captured.get().splitlines())
+
+
+def _heading(sheet: Sheet, column: int, console: Console) -> str:
+    """On a screen, a heading is wrapped to the width of its cells."""
+    width = max((len(row[column]) for row in sheet.rows), default=1) if console.is_terminal else 99
+    return textwrap.fill(
+        sheet.columns[column],
+        max(width, *map(len, sheet.columns[column].split())),
+        break_long_words=False,
+    )
 
 
 def markdown(sheet: Sheet) -> str:

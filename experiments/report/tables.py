@@ -127,12 +127,12 @@ class Layout:
                 "P": spread(s, "precision"),
                 "R": spread(s, "recall"),
                 "F": spread(s, "f1"),
+                paper_column: claimed(paper) if paper else unknown,
                 "F range": f"{min(s['f1_runs']):.1f} to {max(s['f1_runs']):.1f}" * (s["n"] > 1),
                 "F interval": interval(s["f1_interval"]),
                 "conlleval F": "" if relations else f"{s['conlleval_f1']:.2f}",
                 "Accuracy": "" if relations else f"{s['accuracy']:.2f}",
                 "Seconds": f"{s['seconds']:.2f}" * (self.table.name == "settings"),
-                paper_column: claimed(paper) if paper else unknown,
                 "Archive": self.agreement.get(row.id, ""),
             })  # fmt: skip
         for q in quoted:

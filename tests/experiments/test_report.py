@@ -82,3 +82,12 @@ def test_text_stays_text_in_every_form():
     assert r"| a\|b \<i> [x\](y) [bold] |" in sheets.markdown(sheet)
     assert r"50\% \textbackslash{}input\{x\} \& \$\_\# & -1.50 \\" in sheets.latex(sheet)
     assert all(cell in sheets.terminal(sheet) for cell in cells)
+
+
+def test_a_wide_table_goes_on_in_blocks_on_a_narrow_terminal(monkeypatch):
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("COLUMNS", "40")
+    cells = [f"{n}1.00 ± 2.00" for n in range(1, 5)]
+    text = sheets.terminal(Sheet("Title", ["System", *"PRFX"], [["BGRU", *cells]]))
+    assert all(cell in text for cell in cells)
+    assert text.count("BGRU") == 2
