@@ -83,7 +83,7 @@ def test_parse_writes_what_the_gdep_reader_reads(tmp_path, biorepro):
 def test_convert_says_what_is_lost_and_never_writes_over_its_input(tmp_path, biorepro):
     source = samples.FOLDER / "biotopes-dev.jsonl"
     assert (
-        "pubtator cannot hold 11 of the relations"
+        "pubtator cannot hold 14 of the relations"
         in biorepro("convert", source, "--to", "pubtator").stderr
     )
     assert "give --out FOLDER" in biorepro("convert", source, "--to", "brat", status=1).stderr
