@@ -39,7 +39,7 @@ def gap(
     paired = a[0]["documents"].keys() == b[0]["documents"].keys()
     base = sample(b, metric)
     found = statistics.difference(sample(a, metric), base, paired)
-    return found.scaled(100 / (base.runs.mean() or 1)) if relative else found
+    return found.scaled(100 / float(base.runs.mean() or 1)) if relative else found
 
 
 def summary(row: Row, runs: Sequence[Record]) -> dict[str, Any]:
