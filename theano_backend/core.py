@@ -62,6 +62,7 @@ def _start() -> Any:
     # The products are small, so BLAS threads only get in each other's way. Seeds run side by side.
     scipy_openblas32.dll.scipy_openblas_set_num_threads(1)
     memory.keep_buffers()
+    memory.mend_take(module.tensor.subtensor.AdvancedSubtensor1)
     return module
 
 

@@ -1,7 +1,8 @@
-"""Settings for glibc's allocator. Elsewhere these do nothing."""
+"""Keeping a process's memory flat: settings for glibc's allocator, and a leak in Theano."""
 
 import ctypes
 import platform
+from typing import Any
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From malloc.h.
@@ -15,6 +16,19 @@ def keep_buffers() -> None:
 
 
 def give_back() -> None:
-    """Return the holes between live blocks to the system. Over a table they grow to gigabytes."""
+    """Return the holes between live blocks to the system."""
     if _GLIBC:
         _GLIBC.malloc_trim(0)
+
+
+def mend_take(op: Any) -> None:
+    """`x[indices]` leaks a reference to its output whenever it reuses it, and so in time the array.
+
+    Dropping the old output first costs nothing: NumPy copies through a temporary one anyway.
+    """
+    c_code, version = op.c_code, op.c_code_cache_version
+
+    def mended(self: Any, node: Any, name: str, inputs: Any, outputs: Any, sub: Any) -> str:
+        return f"Py_CLEAR({outputs[0]});\n" + c_code(self, node, name, inputs, outputs, sub)
+
+    op.c_code, op.c_code_cache_version = mended, lambda self: (*version(self), "mended")

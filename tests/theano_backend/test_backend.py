@@ -2,6 +2,7 @@ import os
 import re
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -130,3 +131,15 @@ def test_a_second_process_compiles_nothing():
     command = [sys.executable, "-c", "from experiments.cli import main; main()", "doctor"]
     *_, second = (subprocess.run(command, capture_output=True, text=True, check=True) for _ in "12")
     assert second.stderr == ""
+
+
+def test_indexing_does_not_leak_its_output():
+    function = Function(lambda p, b: [p["x"][b["rows"]].sum()])
+    table = {"x": np.ones((2, 250), np.float32)}
+    function(table, {"rows": np.zeros(1, int)})
+    tracemalloc.start()
+    for size in np.repeat(range(1000, 1020), 2):  # A megabyte each.
+        assert function(table, {"rows": np.zeros(size, int)}) == [250 * size]
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < 3e6
