@@ -63,10 +63,7 @@ def details(verdicts: Sequence[Verdict]) -> list[Sheet]:
         sheets.append(Sheet.of(f"{name}: claims checked", checked, [legend]))
         reasons = list(dict.fromkeys(verdict.missing for verdict in own if verdict.missing))
         rest = [_row(v) | {"Needs": f"({reasons.index(v.missing) + 1})"} for v in own if v.missing]
-        notes = [
-            f"({number}) {reason[0].upper()}{reason[1:]}."
-            for number, reason in enumerate(reasons, 1)
-        ]
+        notes = [f"({number}) Needs {reason}." for number, reason in enumerate(reasons, 1)]
         sheets.append(Sheet.of(f"{name}: not checkable", rest, notes))
     return [sheet for sheet in sheets if sheet.rows]
 
