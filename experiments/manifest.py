@@ -103,6 +103,10 @@ def _paper1(options: Options) -> list[Table]:
         network("Whole sentence for DET", "sentence", tree="sentence"),
         Row("bb", "Our analyser for GDep", Network(corpus, "analyser", "dev", "analyser", paper)),
     )
+    smaller += _compared(
+        network("BGRU+Attention", "bgru-attention", "cv"),
+        Row("bb", "Our analyser for GDep", Network(corpus, "analyser-cv", "cv", "analyser", paper)),
+    )
     attention = on_both_splits("BGRU+Attention", "BGRU", "bgru", attention=False)
     default = "Your vectors" if options.vectors else "Domain-oriented"
     vectors = on_both_splits(default, "Skip-gram", "skipgram", vectors="skipgram")

@@ -51,7 +51,11 @@ def _seeds(study: Study) -> Iterator[str]:
         "BB-event, Tables 1 to 3",
         "dev",
     )
-    yield plot(tables["settings"].rows, "BB-event, smaller claims", "dev")
+    yield plot(
+        [row for row in tables["settings"].rows if not row.id.endswith("-cv")],
+        "BB-event, smaller claims",
+        "dev",
+    )
     taggers = [
         row for name in ("ner-table2", "ner-table5", "ner-table7") for row in tables[name].rows
     ]
