@@ -1,6 +1,14 @@
 # Each target sets up .venv when it is missing. `make help` lists them.
 
-VENV ?= .venv
+# A GPU needs PyTensor with JAX, and so a second environment. BACKEND=jax uses that on the CPU.
+ifneq ($(filter gpu-check,$(MAKECMDGOALS)),)
+DEVICE ?= gpu
+BACKEND := jax
+endif
+ifeq ($(DEVICE),gpu)
+BACKEND := jax
+endif
+VENV ?= $(if $(filter jax,$(BACKEND)),.venv-gpu,.venv)
 BIN := $(VENV)/bin
 RUN := $(BIN)/biorepro
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
@@ -10,15 +18,16 @@ export BIOREPRO_MIRROR ?= $(abspath ../shared/mirror)
 endif
 
 # Paths reach the commands through the environment, so spaces and quotes in them are safe.
-export SEEDS JOBS DEVICE SLURM I2B2 VECTORS PUBMED PYTHON
-OPTIONS = $(if $(SEEDS),--seeds "$$SEEDS") $(if $(JOBS),--jobs "$$JOBS") \
-	$(if $(DEVICE),--device "$$DEVICE") $(if $(SLURM),--slurm "$$SLURM") \
+export SEEDS JOBS DEVICE BACKEND SLURM I2B2 VECTORS PUBMED PYTHON
+WHERE = $(if $(DEVICE),--device "$$DEVICE")
+OPTIONS = $(WHERE) $(if $(SEEDS),--seeds "$$SEEDS") $(if $(JOBS),--jobs "$$JOBS") \
+	$(if $(SLURM),--slurm "$$SLURM") \
 	$(if $(I2B2),--i2b2 "$$I2B2") $(if $(VECTORS),--vectors "$$VECTORS")
 SAMPLE := experiments/corpora/sample
-TABLES := table1 table2 table3 settings ablation $(addprefix ner-table,1 2 3 4 5 6 7 8)
+TABLES := table1 table2 table3 settings ablation tuned $(addprefix ner-table,1 2 3 4 5 6 7 8)
 
 .PHONY: help install $(TABLES) tables verify claims report submission demo data analyser \
-	embeddings bench test lint clean
+	embeddings models gpu-check bench test lint clean
 .NOTPARALLEL:
 
 help:
@@ -27,14 +36,16 @@ help:
 	@echo "table1 .. table3  train paper 1's tables; settings trains its smaller claims"
 	@echo "ner-table1 .. 8   train paper 2's tables"
 	@echo "ablation, tables  train both papers' ablations, or everything"
+	@echo "tuned             train our best settings, beside the papers'"
+	@echo "gpu-check         parity with Theano-PyMC, and speed, on a GPU"
 	@echo "demo              both papers on a bundled sample; downloads no corpus"
 	@echo "submission        BB-event test predictions, as the shared task's zip"
 	@echo "data              download every corpus"
-	@echo "analyser, embeddings PUBMED=path   rebuild the bundled assets"
+	@echo "analyser, models, embeddings PUBMED=path   rebuild the bundled assets"
 	@echo "install, test, lint, bench, clean"
-	@echo "Variables: SEEDS JOBS SLURM I2B2 VECTORS PYTHON BIOREPRO_CACHE BIOREPRO_MIRROR"
+	@echo "Variables: SEEDS JOBS DEVICE BACKEND SLURM I2B2 VECTORS PYTHON BIOREPRO_CACHE BIOREPRO_MIRROR"
 
-install: $(VENV)/installed
+install: $(VENV)/installed $(if $(filter gpu,$(DEVICE)),$(VENV)/installed-gpu)
 
 $(VENV)/installed: setup.py constraints.txt
 	@test -x $(BIN)/pip || sh scripts/create-venv.sh $(VENV)
@@ -57,11 +68,9 @@ verify claims report submission data: install
 
 demo: install
 	@$(RUN) table table1 ner-table2 --demo --seeds 2 $(OPTIONS)
-	@echo; echo "Both models on raw text, after training on that sample:"
-	@$(RUN) train ner $(SAMPLE)/biotopes-train.jsonl --out out/demo-entities.model
-	@$(RUN) train relations $(SAMPLE)/biotopes-train.jsonl --out out/demo-relations.model
-	@$(RUN) relate $(SAMPLE)/raw.txt --to text \
-		--entities out/demo-entities.model --model out/demo-relations.model
+	@echo; echo "The bundled models, on raw text:"
+	@$(RUN) tag $(SAMPLE)/raw.txt --model disease --to text $(WHERE)
+	@$(RUN) relate $(SAMPLE)/raw.txt --to text $(WHERE)
 
 analyser: install
 	@$(RUN) build analyser
@@ -71,11 +80,18 @@ embeddings: install
 	@$(if $(PUBMED),,$(error give PubMed text: make embeddings PUBMED=file-or-folder))
 	@$(RUN) build word2vec "$$PUBMED"
 	@$(RUN) build glove "$$PUBMED"
+	@$(RUN) build subwords "$$PUBMED"
+
+models: install
+	@$(RUN) build models
+
+gpu-check: install $(VENV)/installed-bench
+	@$(RUN) gpu-check $(if $(filter cpu,$(DEVICE)),--rehearse)
 
 bench: $(VENV)/installed-bench
 	@$(RUN) bench
 
-test: $(VENV)/installed-dev
+test: $(VENV)/installed-dev $(if $(filter jax,$(BACKEND)),$(VENV)/installed-bench)
 	$(BIN)/pytest
 
 lint: $(VENV)/installed-dev
@@ -85,4 +101,4 @@ lint: $(VENV)/installed-dev
 	$(BIN)/lint-imports --no-cache
 
 clean:
-	rm -rf .venv build dist *.egg-info .*_cache .hypothesis
+	rm -rf .venv .venv-gpu build dist *.egg-info .*_cache .hypothesis

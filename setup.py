@@ -2,6 +2,9 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
+# Theano-PyMC neither installs nor imports on Python 3.12.
+THEANO, PYTENSOR = "python_version < '3.12'", "python_version >= '3.12'"
+
 setup(
     name="biorepro",
     version="0.1.0",
@@ -9,19 +12,22 @@ setup(
     long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     license="MIT",
-    python_requires=">=3.10,<3.12",  # Theano-PyMC neither installs nor imports on 3.12.
+    python_requires=">=3.10",
     packages=find_packages(exclude=["tests", "tests.*"]),
     package_data={
         "preprocessing.assets": ["*.json", "*.npz", "*.xz"],
         "experiments": ["*.json", "*.toml", "results/*.json", "results/*/*/*.json"],
+        "experiments.gpu": ["parity.npz"],
         "experiments.corpora": ["sample/*"],
         "experiments.report": ["templates/*"],
     },
     install_requires=[
-        "theano-pymc==1.1.2",
-        "numpy<1.24",  # Theano-PyMC uses aliases that 1.24 removed.
-        "setuptools<81",  # It also imports pkg_resources.
-        "scipy-openblas32",
+        f"theano-pymc==1.1.2; {THEANO}",
+        f"numpy<1.24; {THEANO}",  # Theano-PyMC uses aliases that 1.24 removed.
+        f"setuptools<81; {THEANO}",  # It also imports pkg_resources.
+        f"scipy-openblas32; {THEANO}",
+        f"pytensor~=3.4.1; {PYTENSOR}",
+        f"jax>=0.11; {PYTENSOR}",
         "click>=8.2",
         "gensim",
         "jinja2",
@@ -38,6 +44,7 @@ setup(
     ],
     extras_require={
         "bench": ["torch", "pytorch-crf"],
+        "gpu": [f"jax[cuda13]; {PYTENSOR}"],
         "slurm": ["submitit"],
         "dev": ["pytest", "hypothesis", "playwright", "submitit", "ruff", "mypy", "import-linter"],
     },

@@ -13,6 +13,7 @@ from theano_backend.lstm import lstm
 from theano_backend.recurrence import Gate, recur
 
 EMBEDDINGS = ("words", "tags", "to_source", "to_target")
+WIDE = ("members", "grid")  # Both of their axes vary from batch to batch.
 GRU_GATES = "rzh"
 
 
@@ -48,11 +49,11 @@ def attend(p: Variable, D: Variable, batch: Variables) -> tuple[Variable, Variab
 def softmax_within_instances(scores: Variable, batch: Variables) -> Variable:
     """(S,) -> (S,), by way of a grid with a row for each instance.
 
-    grid: (B, longest), each word's slot, or -1. cells: (S,), each slot's place in the grid.
+    grid: (B, longest), 1 + each word's slot, or 0. owners, places: (S,), a slot's row and column.
     """
-    grid = batch["grid"]
+    grid = batch["grid"] - 1
     rows = T.switch(grid < 0, -1e30, scores[grid.flatten()].reshape(grid.shape))
-    return T.exp(log_softmax(rows)).flatten()[batch["cells"]]
+    return T.exp(log_softmax(rows)).flatten()[batch["owners"] * grid.shape[1] + batch["places"]]
 
 
 def network(

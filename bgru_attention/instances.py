@@ -5,7 +5,7 @@ from typing import NamedTuple
 from bgru_attention.candidates import Candidate
 from bgru_attention.settings import Settings
 from preprocessing import trees
-from preprocessing.tokens import fold
+from preprocessing.tokens import fold, folded_words
 from preprocessing.vectors.skipgram import coarse
 
 ENTITY_1, ENTITY_2 = "entity_1", "entity_2"
@@ -38,4 +38,11 @@ def instance(candidate: Candidate, settings: Settings) -> Instance:
     nodes, _, words = zip(*sorted(items), strict=True)
     tags = tuple(coarse(sentence[node].pos) for node in nodes)
     first, second = words.index(ENTITY_1), words.index(ENTITY_2)
+    if settings.labels:
+        up, down = trees.path(candidate.heads, source.head, target.head)
+        ways = dict.fromkeys(up[:-1], ">") | dict.fromkeys(down, "<")
+        tags = tuple(sentence[node].label + ways.get(node, "^") for node in nodes)
+    if settings.target_word:
+        own = folded_words(sentence[target.head].text) or [ENTITY_2]
+        words = (*words[:second], own[-1], *words[second + 1 :])
     return Instance(words, tags, nodes, first, second, candidate.label)

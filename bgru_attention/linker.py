@@ -1,14 +1,16 @@
 """A relation model with its schema: trained on any corpus, and applied to any document."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from bgru_attention import scorer
 from bgru_attention.candidates import Candidate, candidates
 from bgru_attention.instances import instance
+from bgru_attention.linear import Linear
 from bgru_attention.model import Model
-from bgru_attention.model import train as train_model
 from bgru_attention.schema import Schema, pairs
 from bgru_attention.settings import Settings
 from preprocessing import analyser
@@ -33,8 +35,23 @@ def parsed(document: Document) -> Document:
 
 @dataclass(frozen=True)
 class Linker:
-    model: Model
+    """The mean of its networks' probabilities, mixed with the linear model's if it has one."""
+
+    members: tuple[Model, ...]
     schema: Schema
+    linear: Linear | None = None
+
+    @property
+    def settings(self) -> Settings:
+        return self.members[0].settings
+
+    def chances(self, found: Sequence[Candidate]) -> np.ndarray:
+        """(candidates, classes)."""
+        items = [instance(candidate, self.settings) for candidate in found]
+        mean = np.mean([[p.chances for p in m.predict(items)] for m in self.members], axis=0)
+        if self.linear and self.settings.linear and found:
+            mean += self.settings.linear * (self.linear.chances(found) - mean)
+        return mean
 
     def relate(self, document: Document) -> tuple[Relation, ...]:
         """The relations between the document's entities, each within a sentence."""
@@ -43,28 +60,27 @@ class Linker:
     def annotate(self, documents: Sequence[Document]) -> list[Document]:
         """The documents, with the relations found in place of any that they had."""
         found = [candidates([parsed(document)], self.schema) for document in documents]
-        items = [instance(candidate, self.model.settings) for some in found for candidate in some]
-        predictions = iter(self.model.predict(items))
+        chances = iter(self.chances([candidate for some in found for candidate in some]).tolist())
         annotated = []
         for document, some in zip(documents, found, strict=True):
-            relations = (self._relation(candidate, next(predictions).chances) for candidate in some)
+            relations = (self._relation(candidate, next(chances)) for candidate in some)
             annotated.append(
                 replace(document, relations=tuple(filter(None, relations)), equivalences=())
             )
         return annotated
 
     def _relation(self, candidate: Candidate, chances: Sequence[float]) -> Relation | None:
-        """The likeliest kind that these types of entity can have, if it is likelier than none."""
+        """The likeliest kind that these types of entity can have, if it beats none by enough."""
         link = candidate.source.entity.type, candidate.target.entity.type
         allowed = (
             (p, kind)
             for p, kind in zip(chances[1:], self.schema, strict=True)
             if link in kind.links
         )
-        chance, kind = max(allowed)
+        (chance, kind), threshold = max(allowed), self.settings.threshold or 0.5
         return (
             Relation(kind.type, *candidate.pair, kind.roles, round(chance, 4))
-            if chance > chances[0]
+            if chance > threshold * (chance + chances[0])
             else None
         )
 
@@ -74,14 +90,3 @@ class Linker:
             for gold, ours in zip(documents, self.annotate(documents), strict=True)
             for kind in self.schema
         )
-
-
-def train(
-    documents: Sequence[Document], schema: Schema, settings: Settings, seed: int
-) -> Iterator[tuple[Linker, float]]:
-    """The linker and its mean loss after each epoch."""
-    items = [
-        instance(candidate, settings) for candidate in candidates(map(parsed, documents), schema)
-    ]
-    for trained, loss in train_model(items, settings, seed, len(schema) + 1):
-        yield Linker(trained, schema), loss

@@ -45,24 +45,21 @@ class Prediction(NamedTuple):
 def _compiled(cell: str, attention: bool) -> tuple[Trainer, Function]:
     """The other settings do not change the graph."""
     shape = Settings(cell=cell, attention=attention)  # type: ignore[arg-type]
-    return Trainer(partial(graph.loss, settings=shape)), Function(
-        partial(graph.network, settings=shape)
-    )
+    trainer = Trainer(partial(graph.loss, settings=shape), graph.WIDE)
+    return trainer, Function(partial(graph.network, settings=shape), graph.WIDE)
 
 
-def make_batch(
-    items: Sequence[Encoded], shape: tuple[int, int] | None = None
-) -> tuple[Arrays, Lanes]:
-    lanes = Lanes([len(item.ids) for item in items], _MOST_LANES, shape)
+def make_batch(items: Sequence[Encoded], most: int = _MOST_LANES) -> tuple[Arrays, Lanes]:
+    lanes = Lanes([len(item.ids) for item in items], min(most, _MOST_LANES))
     ids = lanes.lay(np.concatenate([item.ids for item in items]))
     members = np.zeros((len(items), len(ids)), np.float32)
     members[lanes.owners, lanes.slots] = 1
-    places, longest = lanes.places(), max(len(item.ids) for item in items)
-    grid = np.full((len(items), longest), -1)
-    grid[lanes.owners, places] = lanes.slots
+    places = lanes.places()
+    grid = np.zeros((len(items), max(len(item.ids) for item in items)), int)
+    grid[lanes.owners, places] = lanes.slots + 1
     batch = dict(zip(graph.EMBEDDINGS, ids.T.copy(), strict=True))
     batch |= {"starts": lanes.starts(), "stops": lanes.stops(), "members": members}
-    batch |= {"grid": grid, "cells": lanes.lay(lanes.owners * longest + places)}
+    batch |= {"grid": grid, "owners": lanes.lay(lanes.owners), "places": lanes.lay(places)}
     return batch | {"first": lanes.first, "last": lanes.last}, lanes
 
 
@@ -129,19 +126,12 @@ class Model:
         columns = [self.words.ids(item.words), self.tags.ids(item.tags), *away]
         return Encoded(np.array(columns).T, item.label)
 
-    def training_batch(
-        self,
-        items: Sequence[Encoded],
-        rng: np.random.Generator,
-        shape: tuple[int, int] | None = None,
-    ) -> Arrays:
-        batch, _ = make_batch(items, shape)
+    def training_batch(self, items: Sequence[Encoded], rng: np.random.Generator) -> Arrays:
+        batch, lanes = make_batch(items, self.settings.batch)
         d, classes = self.parameters["output.W"].shape
         batch["targets"] = np.eye(classes, dtype=np.float32)[[item.label for item in items]]
         batch["targets"] /= len(items)
-        size = (len(batch["words"]), d)
-        rate = self.settings.dropout
-        keep = (rng.random(size, np.float32) >= rate) * np.float32(1 / (1 - rate))
+        keep = lanes.keep(rng, d, self.settings.dropout)
         for name in ("forward", "backward"):
             dropped = self.settings.dropout_on in ("final", name)
             batch[f"keep_{name}"] = keep if dropped else np.ones_like(keep)
@@ -170,7 +160,7 @@ class Model:
 
 
 def train(
-    instances: Sequence[Instance], settings: Settings, seed: int, classes: int = 2
+    instances: Sequence[Instance], settings: Settings, seed: int | Sequence[int], classes: int = 2
 ) -> Iterator[tuple[Model, float]]:
     """The model and its mean loss after each epoch. Finish one run before starting another."""
     rng = np.random.default_rng(seed)
@@ -178,10 +168,12 @@ def train(
     encoded = [model.encode(item) for item in instances]
     trainer, _ = model.functions()
     trainer.start(model.parameters, settings.rate)
-    for _ in range(settings.epochs):
+    for epoch in range(1, settings.epochs + 1):
         shuffled = [encoded[n] for n in rng.permutation(len(encoded))]
         losses = [
             trainer.step(model.training_batch(shuffled[first : first + settings.batch], rng))
             for first in range(0, len(shuffled), settings.batch)
         ]
-        yield replace(model, parameters=trainer.parameters()), float(np.mean(losses))
+        p = parameters.averaged(model.parameters, trainer.parameters(), epoch, settings.averaging)
+        model = replace(model, parameters=p)
+        yield model, float(np.mean(losses))

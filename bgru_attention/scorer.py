@@ -8,7 +8,7 @@ from pathlib import Path
 from bgru_attention.schema import LIVES_IN, Kind, pairs
 from preprocessing import files
 from preprocessing.counts import Counts
-from preprocessing.document import Document
+from preprocessing.document import Document, Entity
 from preprocessing.errors import InputError
 from preprocessing.formats import standoff
 
@@ -43,6 +43,29 @@ def count(gold: Document, predicted: Iterable[Sequence[str]], kind: Kind = LIVES
         tp += min(g, p)
         fp += max(0, p - g * (1 + (len(bacteria) - 1) * len(places)))
     return Counts(tp, fp, wanted.total() - tp)
+
+
+def count_from_text(gold: Document, predicted: Document, exact: bool) -> Counts:
+    """`count`, for events between predicted entities. An event with an unmatched one is wrong.
+
+    A predicted entity stands for the gold one of its type that has the same characters or, unless
+    `exact`, for the one that it overlaps most by the Jaccard index.
+    """
+
+    def characters(entity: Entity) -> set[int]:
+        return {n for start, end in entity.spans for n in range(start, end)}
+
+    matches = {}
+    for entity in predicted.entities:
+        ours = characters(entity)
+        theirs = ((characters(e), e.id) for e in gold.entities if e.type == entity.type)
+        share, name = max(((len(ours & c) / len(ours | c), n) for c, n in theirs), default=(0, ""))
+        if share == 1 or (share and not exact):
+            matches[entity.id] = name
+    found = events(predicted)
+    matched = [(matches[b], matches[at]) for b, at in found if b in matches and at in matches]
+    counts = count(gold, matched)
+    return counts._replace(fp=counts.fp + len(found) - len(matched))
 
 
 def read_predictions(gold: Sequence[Document], path: Path) -> Iterator[list[Pair]]:

@@ -21,3 +21,29 @@ class Settings:
     rate: float = 0.001
     batch: int = 5
     epochs: int = 4
+    # The paper has none of these.
+    labels: bool | None = None  # Dependency labels and directions take the place of POS tags.
+    target_word: bool | None = None  # The target keeps its head word.
+    equivalents: bool | None = None  # A relation also holds, in training, of `Equiv` entities.
+    averaging: float | None = None  # See theano_backend.parameters.averaged.
+    members: int | None = None  # Networks in an ensemble.
+    linear: float | None = None  # The share of a probability that comes from linear.py.
+    threshold: float | None = None  # In place of 0.5.
+
+
+PRESETS = {
+    "paper": Settings(),
+    "tuned": Settings(
+        distance_size=10,
+        rate=0.002,
+        batch=16,
+        epochs=6,
+        labels=True,
+        target_word=True,
+        equivalents=True,
+        averaging=0.7,
+        members=3,
+        linear=0.7,
+        threshold=0.4,
+    ),
+}

@@ -28,17 +28,17 @@ def character_blstm(p: Variables, batch: Variables, explicit: bool) -> Variable:
 def character_cnn(p: Variables, batch: Variables) -> Variable:
     """For each width, the ReLU of each filter's best window, joined: (U, 2 units).
 
-    The spellings lie end to end. `windows_N`, (U, any), says where each one's windows begin.
+    The spellings lie end to end. A short one's list of windows is filled up with its last.
     """
     x = p["characters"][batch["characters"]]
-    pooled = []
+    first, pooled = batch["character_first"].dimshuffle(0, "x"), []
     for width in CNN_WIDTHS:
         count, W = x.shape[0] - width + 1, p[f"spelling.W{width}"]
         responses: Variable = sum(T.dot(x[k : k + count], W[k]) for k in range(width))
         # Pick by index: Theano's max would pass a gradient to each of several equal windows.
-        windows = batch[f"windows_{width}"]
+        last = first + T.maximum(batch["character_count"] - width, 0).dimshuffle(0, "x")
+        windows = T.minimum(first + batch["character_offsets"], last)
         choice = responses[windows.flatten()].reshape((windows.shape[0], windows.shape[1], -1))
-        first, last = (windows[:, k].dimshuffle(0, "x") for k in (0, -1))
         rows = T.minimum(first + choice.argmax(axis=1), last)
         cells = rows * responses.shape[1] + T.arange(responses.shape[1])
         best = responses.flatten()[cells.flatten()].reshape(cells.shape) + p[f"spelling.b{width}"]
@@ -57,7 +57,10 @@ def features(
         parts.append(character_blstm(p, batch, explicit)[batch["spellings"]])
     elif architecture.characters == "cnn":
         parts.append(character_cnn(p, batch)[batch["spellings"]])
-    return T.concatenate(parts, axis=1)
+    if "frozen" in batch:
+        parts.append(batch["frozen"])
+    x = T.concatenate(parts, axis=1)
+    return x * batch["keep_features"] if "keep_features" in batch else x
 
 
 def window(p: Variables, x: Variable, batch: Variables) -> Variable:
@@ -67,7 +70,7 @@ def window(p: Variables, x: Variable, batch: Variables) -> Variable:
     padded = T.concatenate([edge, x, edge])
     for k in range(WINDOW):
         neighbours = padded[k * lanes : k * lanes + slots]
-        total += T.dot(neighbours, p["window.W"][k]) * batch["inside"][k].dimshuffle(0, "x")
+        total += T.dot(neighbours, p["window.W"][k]) * batch["inside"][:, k].dimshuffle(0, "x")
     return total
 
 
@@ -83,8 +86,11 @@ def scores(
         context = [layer("forward", starts=batch["starts"], backwards=False)]
     if architecture.context == "blstm":
         context.append(layer("backward", starts=batch["stops"], backwards=True))
+    context = [tanh(v) for v in context]
+    if "keep_context_0" in batch:
+        context = [v * batch[f"keep_context_{k}"] for k, v in enumerate(context)]
     # The map of the joined directions, taken a direction at a time.
-    return sum(T.dot(tanh(v), p["output.W"][k]) for k, v in enumerate(context)) + p["output.b"]
+    return sum(T.dot(v, p["output.W"][k]) for k, v in enumerate(context)) + p["output.b"]
 
 
 def loss(

@@ -20,9 +20,9 @@ def neighbours(
     tokens = list(dict.fromkeys([*among, *queries]))
     listing = Example([], tokens, [""] * len(tokens), ["O"] * len(tokens))
     model = model.with_words(tokens)
-    encoder = Encoder([listing], model.known, model.settings.architecture)
+    encoder = Encoder([listing], model.known, model.settings)
     [spelled] = _spell(model.parameters, encoder.batch(encoder.sentences)[0])
-    by_spelling = Vectors(tokens, spelled)
+    by_spelling = Vectors(tokens, spelled[: len(tokens)])
     by_word = Vectors(model.known.words.symbols, model.parameters["words"])
 
     def nearest(space: Vectors, query: str, allowed: Sequence[str]) -> list[str]:

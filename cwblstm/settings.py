@@ -34,3 +34,34 @@ class Settings:
     batch: int = 50
     epochs: int = 25
     patience: int = 5
+    # The paper has none of these.
+    frozen: tuple[str, ...] | None = None  # Tables of vectors that are read, and never trained.
+    long_forms: bool | None = None  # A short form has the frozen vectors of its long form.
+    dropout: float | None = None  # On each token's features, and on the context's output.
+    word_dropout: float | None = None  # The chance that a token's trained vector is the rare one.
+    bioes: bool | None = None
+    averaging: float | None = None  # See theano_backend.parameters.averaged.
+    members: int | None = None  # Networks in an ensemble.
+
+
+PRESETS = {
+    "paper": Settings(),
+    "tuned": Settings(
+        Architecture(characters="cnn", l2=0),
+        vectors=None,
+        word_size=25,
+        character_size=25,
+        character_units=40,
+        units=100,
+        rate=0.003,
+        batch=32,
+        patience=10,
+        frozen=("glove", "subwords"),
+        long_forms=True,
+        dropout=0.4,
+        word_dropout=0.3,
+        bioes=True,
+        averaging=0.7,
+        members=3,
+    ),
+}

@@ -6,7 +6,7 @@ import click
 
 from experiments.commands import building, checking, corpora, scoring, tables, tagging, training
 from preprocessing.errors import InputError
-from theano_backend.requirements import SetupError
+from theano_backend.errors import SetupError
 
 
 class _Commands(click.Group):

@@ -3,24 +3,18 @@
 import shutil
 import subprocess
 import time
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from experiments import runner
 from experiments.progress import say, track
 from experiments.records import Run
 from preprocessing.errors import InputError
+from theano_backend import device
 from theano_backend.cache import cache_folder
 
 ATTEMPTS = 3
 _SECONDS_BETWEEN_POLLS = 5
-
-
-def _perform_all(work: Sequence[tuple[Run, Path]]) -> None:
-    for run, path in work:
-        runner.perform(run, path)
 
 
 def complete(runs: Sequence[Run], partition: str) -> None:
@@ -36,14 +30,13 @@ def complete(runs: Sequence[Run], partition: str) -> None:
     executor.update_parameters(
         job_name="biorepro", partition=partition, cpus_per_task=1, mem="3G", time=240
     )
+    if device.chosen() == "gpu":
+        executor.update_parameters(gpus_per_node=1, mem="16G")
     for attempt in range(ATTEMPTS):
         if attempt:
             say(f"{len(runs)} runs were lost; submitting them again.")
-        rows = defaultdict(list)
-        for run in runs:
-            rows[run.experiment].append((run, run.cached()))
         try:
-            jobs = executor.map_array(_perform_all, rows.values())
+            jobs = executor.map_array(runner.perform, runner.rows(runs))
         except submitit.core.utils.FailedJobError as error:
             raise InputError(f"Slurm refused the jobs: {error}") from None
         try:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -10,7 +11,7 @@ from bgru_attention.baselines import Search
 from cwblstm import settings as cwblstm
 from experiments.tasks import Experiment
 from experiments.tasks.entities import Description, Tagger
-from experiments.tasks.relations import Bound, Network, Svm
+from experiments.tasks.relations import Bound, Ensemble, Network, Svm
 
 NER_TASKS = ("disease", "drug", "clinical")
 CORPORA = {
@@ -23,7 +24,12 @@ CORPORA = {
 }
 GROUPS = {
     "ablation": ("table2", "table3", "ner-table5", "ner-table7"),
-    "all": ("table1", "table2", "table3", "settings", *(f"ner-table{n}" for n in range(1, 9))),
+    "tuned": ("tuned-relations", "tuned-entities"),
+    "all": (
+        *("table1", "table2", "table3", "settings"),
+        *(f"ner-table{n}" for n in range(1, 9)),
+        *("tuned-relations", "tuned-entities"),
+    ),
 }
 
 
@@ -110,11 +116,14 @@ def _paper1(options: Options) -> list[Table]:
     attention = on_both_splits("BGRU+Attention", "BGRU", "bgru", attention=False)
     default = "Your vectors" if options.vectors else "Domain-oriented"
     vectors = on_both_splits(default, "Skip-gram", "skipgram", vectors="skipgram")
+    best = replace(bgru.PRESETS["tuned"], vectors=paper.vectors)
+    tuned = _compared(Row("bb", "Tuned", Ensemble(corpus, "tuned", settings=best)), full)
     return [
         Table("table1", "Paper 1, Table 1: comparison with other systems", "relations", table1),
         Table("table2", "Paper 1, Table 2: the attention mechanism", "relations", attention),
         Table("table3", "Paper 1, Table 3: the word vectors", "relations", vectors),
         Table("settings", "Paper 1: its smaller claims", "relations", smaller),
+        Table("tuned-relations", "Our settings beside paper 1's", "relations", tuned),
     ]
 
 
@@ -145,6 +154,10 @@ def _paper2(options: Options) -> list[Table]:
         folder = options.i2b2 if task == "clinical" else None
         if name == "corpus":
             return Row(task, "Corpus", Description(corpora[task], name, paper, folder))
+        if name == "tuned":
+            best = replace(cwblstm.PRESETS[name], vectors=options.vectors)
+            best = replace(best, batch=paper.batch) if options.demo else best
+            return Row(task, "Tuned", Tagger(corpora[task], name, best, folder))
         system, changes = _TAGGERS[name]
         vectors = None if name == "no-vectors" else paper.vectors
         settings = replace(paper, architecture=cwblstm.Architecture(**changes), vectors=vectors)
@@ -157,7 +170,7 @@ def _paper2(options: Options) -> list[Table]:
             _compared(*(row(task, name) for name in names)) for task in tasks if task in corpora
         )
         heading = f"Paper 2, Table {number}: {title}"
-        return Table(f"ner-table{number}", heading, layout, [row for some in rows for row in some])
+        return Table(f"ner-table{number}", heading, layout, list(chain(*rows)))
 
     return [
         table(1, "the corpora", "corpora", "corpus"),
@@ -174,12 +187,16 @@ def _paper2(options: Options) -> list[Table]:
             7, "the CRF and the second direction", "entities", "cwblstm", "blstm-wll", "lstm-wll"
         ),
         table(8, "nearest training words", "neighbours", "cwblstm", tasks=["drug"]),
+        table(0, "", "entities", "tuned", "cwblstm")._replace(
+            name="tuned-entities", title="Our settings beside paper 2's"
+        ),
     ]
 
 
 def tables(options: Options | None = None) -> dict[str, Table]:
     options = options or Options()
-    return {table.name: table for table in _paper1(options) + _paper2(options)}
+    found = {table.name: table for table in _paper1(options) + _paper2(options)}
+    return {name: found[name] for name in GROUPS["all"]}
 
 
 def select(names: Iterable[str], options: Options) -> list[Table]:

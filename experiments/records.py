@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from experiments.tasks import Experiment, digest
 from preprocessing import files
 from preprocessing.errors import InputError
+from theano_backend import device, requirements
 from theano_backend.cache import cache_folder
 
 FORMAT = 1
@@ -26,8 +27,12 @@ class Run(NamedTuple):
         return f"{self.experiment.corpus}/{self.experiment.name}, seed {self.seed}"
 
     def cached(self) -> Path:
-        """Named by its signature, so that a change of anything in it finds no old run."""
-        folder = cache_folder() / "runs" / self.experiment.corpus / self.experiment.name
+        """Named by its signature, so that a change of anything in it finds no old run.
+
+        Back ends and devices round differently, so each has its own runs.
+        """
+        runs = f"runs-jax-{device.chosen()}" if device.JAX else "runs"
+        folder = cache_folder() / runs / self.experiment.corpus / self.experiment.name
         return folder / f"seed-{self.seed}-{self.signature()[:20]}.json"
 
     def signed(self, inputs: str | None = None) -> Record:
@@ -66,10 +71,10 @@ def _inputs(experiment: Experiment) -> str:
 
 def environment() -> Record:
     """Recorded beside a run, but not part of its signature."""
-    packages = ("biorepro", "theano-pymc", "numpy", "scipy-openblas32", "scikit-learn")
+    packages = ("biorepro", *requirements.PACKAGES, "numpy", "scikit-learn")
     return {
-        "backend": "theano-pymc",
-        "device": "cpu",
+        "backend": device.BACKEND,
+        "device": device.name(),
         "machine": platform.machine(),
         "python": platform.python_version(),
         "versions": {name: metadata.version(name) for name in packages},

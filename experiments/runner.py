@@ -2,9 +2,10 @@
 
 import gc
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from experiments import archive, records
@@ -12,6 +13,9 @@ from experiments.progress import say, track
 from experiments.records import Record, Run
 from experiments.tasks import Experiment
 from preprocessing.errors import InputError
+from theano_backend import device, together
+
+_SEEDS_AT_ONCE = 32
 
 
 @cache
@@ -21,16 +25,25 @@ def _warm_up(experiment: Experiment) -> None:
     gc.freeze()  # Graphs and corpora stay, and joblib would scan them all after every run.
 
 
-def perform(run: Run, path: Path) -> None:
-    if _stored(run, path):  # Another table, running at the same time, has done it.
-        return
-    _warm_up(run.experiment)
-    started = time.process_time()
+def perform(work: Sequence[tuple[Run, Path]]) -> None:
+    """Runs of one experiment, and where to store them. Under JAX they train side by side."""
+    work = [job for job in work if not _stored(*job)]  # Another table may have done some by now.
+    if device.JAX and work:
+        together.run([partial(_perform, *job, len(work)) for job in work])
+    else:
+        for run, path in work:
+            _warm_up(run.experiment)
+            _perform(run, path)
+
+
+def _perform(run: Run, path: Path, sharing: int = 1) -> None:
+    clock = time.perf_counter if device.JAX else time.process_time
+    started = clock()
     try:
         outcome = run.experiment.run(run.seed)
     except FloatingPointError as error:
         raise InputError(f"{run}: training diverged; {error}") from None
-    seconds = round(time.process_time() - started, 3)
+    seconds = round((clock() - started) / sharing, 3)
     record = {"format": records.FORMAT, "signature": run.signature(), **run.signed()}
     records.write(
         path, record | {"environment": records.environment(), "seconds": seconds} | outcome
@@ -56,6 +69,14 @@ def expected_seconds(runs: Iterable[Run]) -> float:
     return sum(records.read(path)["seconds"] for path in paths if path.exists())
 
 
+def rows(runs: Iterable[Run]) -> list[list[tuple[Run, Path]]]:
+    """The runs as work for `perform`, an experiment's seeds together."""
+    seeds = defaultdict(list)
+    for run in runs:
+        seeds[run.experiment, run.seed // _SEEDS_AT_ONCE].append((run, run.cached()))
+    return list(seeds.values())
+
+
 def complete(
     runs: Sequence[Run], jobs: int | None = None, slurm: str | None = None
 ) -> dict[Run, Record]:
@@ -63,7 +84,9 @@ def complete(
     if todo := pending(runs):
         import joblib
 
-        jobs = min(jobs or joblib.cpu_count(), len(todo))
+        # JAX spreads one process's work over the device, and each process compiles for itself.
+        work = rows(todo) if device.JAX else [[(run, run.cached())] for run in todo]
+        jobs = min(jobs or (1 if device.JAX else joblib.cpu_count()), len(work))
         plan = f"{len(todo)} of {len(runs)} runs to do"
         if slurm is not None:
             from experiments import cluster
@@ -71,10 +94,11 @@ def complete(
             say(f"{plan}, on Slurm.")
             cluster.complete(todo, slurm)
         else:
-            seconds = round(expected_seconds(todo) / jobs)
+            seconds = 0 if device.JAX else round(expected_seconds(todo) / jobs)
             estimate = f": about {timedelta(seconds=seconds)}, plus compiling" if seconds else ""
-            say(f"{plan}, {jobs} at a time{estimate}.")
+            how = f"a row's seeds together, through JAX on {device.name()}"
+            say(f"{plan}, {how if device.JAX else f'{jobs} at a time'}{estimate}.")
             parallel = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)
-            finished = parallel(joblib.delayed(perform)(run, run.cached()) for run in todo)
-            list(track(finished, "Training", len(todo)))
+            finished = parallel(map(joblib.delayed(perform), work))
+            list(track(finished, "Training", len(work)))
     return {run: records.read(run.cached()) for run in runs}

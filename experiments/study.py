@@ -7,7 +7,7 @@ from pathlib import Path
 
 from experiments import archive, claims, manifest, records, runner
 from experiments.claims import Claims
-from experiments.manifest import Table
+from experiments.manifest import Row, Table
 from experiments.report.tables import Layout
 from experiments.summaries import Results
 from experiments.verdicts import Rows, Verdict, judge, rows_of
@@ -35,6 +35,12 @@ class Study:
     @cached_property
     def rows(self) -> Rows:
         return rows_of(self.tables.values(), self.results)
+
+    @property
+    def main_rows(self) -> list[Row]:
+        """Each paper's own model, on each corpus."""
+        second = (row for row in self.tables["ner-table2"].rows if row.against is None)
+        return [self.tables["table1"].rows[0], *second]
 
     @cached_property
     def verdicts(self) -> list[Verdict]:

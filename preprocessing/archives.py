@@ -3,7 +3,7 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,12 +14,34 @@ from preprocessing import files
 from preprocessing.errors import InputError
 
 Arrays = dict[str, np.ndarray]
+_SCALES = ":scales"
+_SMALLEST_COMPACTED = 5000
 
 
 def save(path: Path, kind: str, version: int, header: Mapping[str, Any], arrays: Arrays) -> None:
     text = json.dumps({"kind": kind, "format": version, **header})
     with files.writing(path) as stream:
         np.savez_compressed(stream, header=np.frombuffer(text.encode(), np.uint8), **arrays)
+
+
+def compact(arrays: Arrays) -> Arrays:
+    """A quarter of the size: each matrix as a byte a number, with a scale for each row."""
+    stored = dict(arrays)
+    for name, array in arrays.items():
+        if array.size >= _SMALLEST_COMPACTED:
+            scales = np.maximum(np.abs(array).max(axis=-1, keepdims=True) / 127, 1e-9)
+            stored[name] = np.rint(array / scales).astype(np.int8)
+            stored[name + _SCALES] = scales.astype(np.float32)
+    return stored
+
+
+def expand(stored: Arrays) -> Arrays:
+    """Undoes `compact`, to within its rounding. Other arrays pass through."""
+    return {
+        name: array * stored[name + _SCALES] if name + _SCALES in stored else array
+        for name, array in stored.items()
+        if not name.endswith(_SCALES)
+    }
 
 
 def load(path: Path, kind: str, version: int) -> tuple[dict[str, Any], Arrays]:
@@ -64,3 +86,12 @@ def check_model(found: Arrays, wanted: Arrays, vectors: object, bundled: object)
         raise ValueError("its parameters do not fit its settings")
     if vectors != bundled:
         raise ValueError("it was trained with other word vectors than the bundled ones")
+
+
+def joined(members: Sequence[Arrays]) -> Arrays:
+    """An ensemble's parameters under one set of names. The first member's have no prefix."""
+    return {f"{n}/" * bool(n) + name: a for n, p in enumerate(members) for name, a in p.items()}
+
+
+def parted(arrays: Arrays, names: Collection[str], members: int) -> list[Arrays]:
+    return [{name: arrays[f"{n}/" * bool(n) + name] for name in names} for n in range(members)]

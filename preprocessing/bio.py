@@ -52,6 +52,16 @@ def chunks(tags: Sequence[str]) -> list[Chunk]:
     return found
 
 
+def respelled(tags: Sequence[str], bioes: bool) -> list[str]:
+    """The same chunks, in BIOES or in IOB2."""
+    found, tags = chunks(tags), ["O"] * len(tags)
+    for first, stop, kind in found:
+        tags[first:stop] = [f"B-{kind}"] + [f"I-{kind}"] * (stop - first - 1)
+        if bioes:
+            tags[stop - 1] = f"{'E' if stop - first > 1 else 'S'}-{kind}"
+    return tags
+
+
 def to_entities(
     sentences: Sequence[Sequence[Span]], tags: Iterable[Sequence[str]]
 ) -> tuple[Entity, ...]:

@@ -1,7 +1,7 @@
 """The one model of annotated text. Offsets count characters, and exclude their end."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 Span = tuple[int, int]
@@ -57,6 +57,7 @@ class Document:
 
     `equivalences` are gold classes of entity ids, for scoring only. `sentences` is empty unless
     the corpus itself comes split into sentences, and `parse` unless the text has been analysed.
+    `entities_given` says that an .a1 file listed them, even if it listed none.
     """
 
     id: str
@@ -66,6 +67,7 @@ class Document:
     equivalences: tuple[tuple[str, ...], ...] = ()
     sentences: tuple[Span, ...] = ()
     parse: tuple[Sentence, ...] = ()
+    entities_given: bool = field(default=False, compare=False)
 
     def mention(self, entity: Entity) -> str:
         return covered_text(self.text, entity.spans)

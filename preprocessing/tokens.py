@@ -69,3 +69,8 @@ def sentence_tokens(
 def fold(word: str) -> str:
     """The form under which a word has a vector: lower case, with every digit as 0."""
     return _DIGIT.sub("0", word.lower())
+
+
+def folded_words(text: str) -> list[str]:
+    """The runs of letters and digits, as they key the vectors that were made from fine tokens."""
+    return re.findall(r"\w+", fold(text))

@@ -9,10 +9,36 @@ from experiments import records
 from experiments.cli import main
 from experiments.corpora import bb, ner
 from experiments.tasks import entities, relations
+from theano_backend import device, shapes
 from theano_backend.cache import cache_folder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+# tests/jax is for PyTensor with JAX, and the rest for Theano-PyMC.
+collect_ignore = [
+    path.name for path in Path(__file__).parent.glob("*/") if (path.name == "jax") != device.JAX
+]
+
+
+@pytest.fixture(autouse=True)
+def own_device(monkeypatch):
+    """`--device` sets a variable, which must not outlive its test."""
+    monkeypatch.setenv(device.VARIABLE, "cpu")
+
+
+@pytest.fixture
+def fixed_shapes(monkeypatch):
+    """Parameters and a batch, padded as they are for JAX."""
+
+    def pad(parameters, make_batch, wide=()):
+        with monkeypatch.context() as patch:
+            patch.setattr(device, "JAX", True)
+            batch = make_batch()
+            sizes = shapes.of_parameters(parameters, batch), shapes.of_batch(batch, wide)
+        assert all(size[0].bit_count() == 1 for size in sizes[1].values())
+        return shapes.pad(parameters, sizes[0]), shapes.pad(batch, sizes[1])
+
+    return pad
 
 
 @pytest.fixture(scope="session")

@@ -10,26 +10,31 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from theano_backend import device
+from theano_backend.shapes import corner, fixed
+
 
 class Lanes:
     """Where each item of each sequence lies. No sequence may be empty.
 
-    `most` limits the number of lanes. `shape` pads the batch up to a fixed (steps, lanes).
+    `most` limits the number of lanes. Where shapes are fixed, empty lanes and steps are added.
     """
 
-    def __init__(
-        self, lengths: Sequence[int], most: int, shape: tuple[int, int] | None = None
-    ) -> None:
+    def __init__(self, lengths: Sequence[int], most: int) -> None:
         total = sum(lengths)
-        width = shape[1] if shape else min(most, len(lengths), -(-total // max(lengths)))
+        width = min(most, len(lengths), -(-total // max(lengths)))
         free = list(range(width))  # Each lane's next slot. The longest go first, to the emptiest.
         first = [0] * len(lengths)
         for n in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
             first[n] = heapq.heapreplace(free, free[0] + lengths[n] * width)
-        self.shape = shape or (max(free) // width, width)
+        self.used = self.shape = (max(free) // width, width)
+        self.first = np.array(first)
+        if device.JAX:
+            self.shape = fixed(self.used[0]), fixed(most)
+            self.first += self.first // width * (self.shape[1] - width)
+            width = self.shape[1]
         sizes = np.array(lengths)
         self.ends = sizes.cumsum()
-        self.first = np.array(first)
         self.last = self.first + (sizes - 1) * width
         self.slots = (self.first - (self.ends - sizes) * width).repeat(sizes)
         self.slots += np.arange(0, total * width, width)
@@ -44,6 +49,14 @@ class Lanes:
         laid = np.zeros((self.shape[0] * self.shape[1], *values.shape[1:]), values.dtype)
         laid[self.slots] = values
         return laid
+
+    def keep(self, rng: np.random.Generator, size: int, rate: float) -> np.ndarray:
+        """A dropout mask, (slots, size). Empty lanes and steps do not change what is drawn."""
+        mask = (rng.random((*self.used, size), np.float32) >= rate) * np.float32(1 / (1 - rate))
+        if self.used != self.shape:
+            drawn, mask = mask, np.zeros((*self.shape, size), np.float32)
+            mask[corner(self.used)] = drawn
+        return mask.reshape(-1, size)
 
     def _marks(self, slots: np.ndarray) -> np.ndarray:
         marks = np.zeros(self.shape, np.float32)

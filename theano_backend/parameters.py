@@ -24,3 +24,9 @@ def lstm(rng: np.random.Generator, name: str, inputs: int, size: int) -> Arrays:
         arrays[f"{name}.U_{gate}"] = uniform(rng, bound, size, size)
         arrays[f"{name}.b_{gate}"] = np.full(size, gate == "f", np.float32)
     return arrays
+
+
+def averaged(old: Arrays, new: Arrays, epoch: int, most: float | None) -> Arrays:
+    """A running mean of each epoch's parameters. The old mean's share grows from 0 to `most`."""
+    share = min(most or 0, (epoch - 1) / (epoch + 3))
+    return {name: share * old[name] + (1 - share) * a for name, a in new.items()} if share else new

@@ -12,7 +12,8 @@ from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from theano_backend.core import MODE, T, Variable, theano
+from theano_backend import core
+from theano_backend.core import T, Variable, theano
 
 Gate = Callable[[int, Variable], Variable]
 Cell = Callable[..., Sequence[Variable]]
@@ -23,13 +24,12 @@ def scan(
     step: Callable[..., Any], sequences: Variables, initial: Variables, fixed: Variables
 ) -> list[Variable]:
     """theano.scan. `fixed` names what `step` closes over, lest it be computed at each step."""
-    outputs, _ = theano.scan(
+    outputs = core.scan(
         lambda *arguments: step(*arguments[: -len(fixed)]),
         list(sequences),
         list(initial),
         list(fixed),
         n_steps=sequences[0].shape[0],
-        mode=MODE,
     )
     return outputs if isinstance(outputs, list) else [outputs]
 
@@ -56,7 +56,7 @@ def recur(
     # A step's element-wise code is vectorised only when nothing in it needs broadcasting.
     restarts = T.alloc(T.cast(starts, "int8").dimshuffle(0, 1, "x"), *shape)
     first = [T.alloc(part, *shape[1:]) for part in initial]
-    zeros = [T.unbroadcast(T.zeros(shape[1:], initial[0].dtype), 0, 1)] * parts
+    zeros = [T.zeros_like(first[0])] * parts
 
     def forward(restart: Variable, *rest: Variable) -> list[Variable]:
         inputs, carried = rest[:gates], rest[gates : gates + parts]
@@ -73,7 +73,7 @@ def recur(
         return output
     states, sums = results[parts : 2 * parts], results[2 * parts :]
     # Copied once, since BLAS multiplies by a transposed view more slowly at every step.
-    turned = [T.extra_ops.cpu_contiguous(U.T) for U in recurrent]
+    turned = [core.contiguous(U.T) for U in recurrent]
 
     def backward(restart: Variable, d_output: Variable, *rest: Variable) -> list[Variable]:
         state, saved, carried = rest[:parts], rest[parts : parts + gates], rest[parts + gates :]
@@ -104,7 +104,7 @@ def recur(
         marks = starts[order][::-1].reshape((1, -1))
         return [*d_sums, *d_recurrent, *(T.dot(marks, _flat(d))[0] for d in d_states)]
 
-    return _WithGradient(gradient)(output, *projected, *recurrent, *initial)
+    return WithGradient(gradient)(output, *projected, *recurrent, *initial)
 
 
 def _flat(x: Variable) -> Variable:
@@ -130,7 +130,7 @@ def _pull_back(known: dict[Variable, Variable], inputs: Variables) -> list[Varia
     return theano.grad(None, list(inputs), known_grads=copies)
 
 
-class _WithGradient(theano.graph.op.Op):
+class WithGradient(theano.graph.op.Op):
     """Passes its first input on, and gives the others the gradients that `gradient` builds."""
 
     view_map = {0: [0]}  # noqa: RUF012
@@ -153,3 +153,7 @@ class _WithGradient(theano.graph.op.Op):
 
     def grad(self, inputs: Any, gradients: Any) -> list[Variable]:
         return [theano.gradient.DisconnectedType()(), *self.gradient(gradients[0])]
+
+    def pullback(self, inputs: Any, outputs: Any, gradients: Any) -> list[Variable]:
+        """PyTensor's name for `grad`."""
+        return self.grad(inputs, gradients)

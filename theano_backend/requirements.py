@@ -1,27 +1,25 @@
-"""What Theano-PyMC needs of a machine, checked without importing it."""
+"""What the back end needs of a machine, checked without importing it."""
 
 import shutil
 import subprocess
 import sys
 import sysconfig
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
+from importlib import metadata
 from pathlib import Path
 
 import numpy as np
 
+from theano_backend import device
+from theano_backend.errors import SetupError
+
 _REINSTALL = "run `make install`, or `pip install -c constraints.txt .` in the checkout"
-
-
-class SetupError(Exception):
-    """The machine lacks something. The message names the remedy."""
 
 
 def python() -> str:
     version = ".".join(map(str, sys.version_info[:3]))
-    if sys.version_info[:2] not in ((3, 10), (3, 11)):
-        raise SetupError(f"Theano-PyMC does not run on Python {version}; install 3.10 or 3.11")
-    if not Path(sysconfig.get_path("include"), "Python.h").is_file():
+    if not device.JAX and not Path(sysconfig.get_path("include"), "Python.h").is_file():
         raise SetupError("Python.h is missing; install Python's headers (Debian: python3-dev)")
     return version
 
@@ -50,9 +48,15 @@ def blas() -> str:
     return " ".join(scipy_openblas32.get_openblas_config().split())
 
 
-CHECKS: dict[str, Callable[[], str]] = {
-    "Python": python,
-    "NumPy": numpy,
-    "compiler": compiler,
-    "BLAS": blas,
-}
+def _installed(package: str) -> str:
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        raise SetupError(f"{package} is not installed; {_REINSTALL}") from None
+
+
+PACKAGES = ("pytensor", "jax") if device.JAX else ("theano-pymc", "scipy-openblas32")
+CHECKS: dict[str, Callable[[], str]] = {"Python": python}
+CHECKS |= {package: partial(_installed, package) for package in PACKAGES}
+if not device.JAX:
+    CHECKS |= {"NumPy": numpy, "compiler": compiler, "BLAS": blas}

@@ -5,9 +5,9 @@ import time
 import numpy as np
 
 from theano_backend.core import T
+from theano_backend.errors import SetupError
 from theano_backend.functions import Function
 from theano_backend.recurrence import scan
-from theano_backend.requirements import SetupError
 
 _STEPS = 2000
 
@@ -22,6 +22,6 @@ def check_scan() -> str:
     started = time.perf_counter()
     [states] = function({"U": U}, {"x": x})
     seconds = time.perf_counter() - started
-    if not np.allclose(states[-1], 2):  # The fixed point of h = 1 + h / 2.
+    if not np.allclose(states[_STEPS - 1], 2):  # The fixed point of h = 1 + h / 2.
         raise SetupError("a compiled scan gave a wrong result; delete `compiled` in the cache")
-    return f"compiled and linked to BLAS, {seconds / _STEPS * 1e6:.0f} µs a step"
+    return f"compiled, {seconds / _STEPS * 1e6:.1f} µs a step"

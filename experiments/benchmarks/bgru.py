@@ -18,7 +18,7 @@ from experiments.corpora import bb
 
 
 class Peer(nn.Module):
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, where: str = "cpu") -> None:
         super().__init__()
         tables = [model.parameters[name] for name in graph.EMBEDDINGS]
         d = sum(table.shape[1] for table in tables)
@@ -27,17 +27,25 @@ class Peer(nn.Module):
         self.dropout = nn.Dropout(model.settings.dropout)
         self.p = nn.Linear(d, 1, bias=False)
         self.output = nn.Linear(d, 2)
+        self.where = where
+        self.adam = torch.optim.Adam(self.to(where).parameters(), model.settings.rate, fused=True)
+
+    def step(self, items: Sequence[Encoded]) -> None:
+        self.adam.zero_grad()
+        labels = torch.tensor([int(item.label) for item in items]).to(self.where)
+        nn.functional.cross_entropy(self(items), labels).backward()
+        self.adam.step()
 
     def forward(self, items: Sequence[Encoded]) -> torch.Tensor:
         ids = rnn.pack_sequence(
             [torch.from_numpy(item.ids) for item in items], enforce_sorted=False
-        )
+        ).to(self.where)
         x = torch.cat([table(ids.data[:, k]) for k, table in enumerate(self.embeddings)], dim=1)
         states = self.gru(rnn.PackedSequence(x, *ids[1:]))[0]
         forward, backward = states.data.chunk(2, dim=1)
         averaged = rnn.PackedSequence(self.dropout((forward + backward) / 2), *ids[1:])
         D, lengths = rnn.pad_packed_sequence(averaged)
-        padding = torch.arange(len(D))[:, None] >= lengths
+        padding = (torch.arange(len(D))[:, None] >= lengths).to(self.where)
         alpha = self.p(D.tanh()).masked_fill(padding[:, :, None], -1e30).softmax(dim=0)
         return self.output((alpha * D).sum(dim=0).tanh())
 
@@ -52,7 +60,6 @@ def run() -> Iterator[str]:
     trainer, _ = model.functions()
     trainer.start(model.parameters, settings.rate)
     peer = Peer(model)
-    adam = torch.optim.Adam(peer.parameters(), settings.rate, fused=True)
 
     def train() -> None:
         for batch in in_batches(items, settings.batch):
@@ -61,10 +68,7 @@ def run() -> Iterator[str]:
     def train_peer() -> None:
         peer.train()
         for batch in in_batches(items, settings.batch):
-            adam.zero_grad()
-            labels = torch.tensor([int(item.label) for item in batch])
-            nn.functional.cross_entropy(peer(batch), labels).backward()
-            adam.step()
+            peer.step(batch)
 
     def predict(size: int) -> None:
         for batch in in_batches(items, size):

@@ -25,7 +25,7 @@ _ROUNDS = 3
 class Peer(nn.Module):
     """Packed LSTMs, pytorch-crf, and each distinct spelling encoded once."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, where: str = "cpu") -> None:
         super().__init__()
         p, settings = model.parameters, model.settings
         self.words, self.pos, self.characters = (
@@ -37,21 +37,30 @@ class Peer(nn.Module):
         self.context = nn.LSTM(len(p["forward.W_i"]), settings.units, bidirectional=True)
         self.output = nn.Linear(2 * settings.units, len(model.known.tags))
         self.crf = CRF(len(model.known.tags))
+        self.where, self.l2 = where, settings.architecture.l2
+        self.adam = torch.optim.Adam(self.to(where).parameters(), settings.rate, fused=True)
+
+    def step(self, sentences: Sequence[Encoded], encoder: Encoder) -> None:
+        self.adam.zero_grad()
+        squares = sum(weights.square().sum() for weights in self.output.parameters())
+        loss = -self.crf(*self(sentences, encoder), reduction="mean")
+        (loss + self.l2 / 2 * squares).backward()
+        self.adam.step()
 
     def forward(
         self, sentences: Sequence[Encoded], encoder: Encoder, packed: bool = True
     ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """Scores, gold tags and mask. Unpacked is quick but inexact: the LSTM reads padding."""
         lengths = torch.tensor([len(sentence.words) for sentence in sentences])
-        ids = _pad([np.stack(sentence, axis=1) for sentence in sentences])
-        mask = torch.arange(len(ids))[:, None] < lengths
+        ids = _pad([np.stack(sentence, axis=1) for sentence in sentences]).to(self.where)
+        mask = (torch.arange(len(ids))[:, None] < lengths).to(self.where)
         layout = rnn.pack_padded_sequence(ids, lengths, enforce_sorted=False)
         words, pos, spellings, _ = (layout.data if packed else ids).unbind(-1)
         distinct, spellings = spellings.unique(return_inverse=True)
         spelled = [encoder.spelled[n] for n in distinct.tolist()]
         letters = rnn.pack_padded_sequence(
             _pad(spelled), torch.tensor(list(map(len, spelled))), enforce_sorted=False
-        )
+        ).to(self.where)
         ends = self.spelling(rnn.PackedSequence(self.characters(letters.data), *letters[1:]))[1][0]
         x = torch.cat([self.words(words), self.pos(pos), torch.cat(list(ends), 1)[spellings]], -1)
         if not packed:
@@ -73,10 +82,9 @@ def _by_length(sentences: Sequence[Encoded]) -> list[Encoded]:
 
 def _training(model: Model, examples: Sequence[Example]) -> Iterator[str]:
     settings, peer = model.settings, Peer(model)
-    encoder = Encoder(examples, model.known, settings.architecture)
-    trainer, _ = functions(settings.architecture)
+    encoder = Encoder(examples, model.known, settings)
+    trainer, _ = functions(settings)
     trainer.start(model.parameters, settings.rate)
-    adam = torch.optim.Adam(peer.parameters(), settings.rate, fused=True)
 
     def ours() -> None:
         for batch in in_batches(encoder.sentences, settings.batch):
@@ -84,11 +92,7 @@ def _training(model: Model, examples: Sequence[Example]) -> Iterator[str]:
 
     def theirs(sentences: list[Encoded]) -> None:
         for batch in in_batches(sentences, settings.batch):
-            adam.zero_grad()
-            squares = sum(weights.square().sum() for weights in peer.output.parameters())
-            loss = -peer.crf(*peer(batch, encoder), reduction="mean")
-            (loss + settings.architecture.l2 / 2 * squares).backward()
-            adam.step()
+            peer.step(batch, encoder)
 
     square, product = (
         np.ones((1024, 1024), np.float32),
@@ -116,7 +120,7 @@ def _prediction(model: Model, examples: Sequence[Example]) -> str:
     peer = Peer(model).eval()
 
     def theirs(size: int, packed: bool) -> None:
-        encoder = Encoder(examples, model.known, model.settings.architecture)
+        encoder = Encoder(examples, model.known, model.settings)
         with torch.inference_mode():
             for batch in in_batches(_by_length(encoder.sentences), size):
                 z, _, mask = peer(batch, encoder, packed)

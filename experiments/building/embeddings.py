@@ -11,7 +11,7 @@ from preprocessing import analyser, assets
 from preprocessing.document import Sentence
 from preprocessing.errors import InputError
 from preprocessing.tokens import fine_tokens, fold, gdep_tokens, sentence_tokens
-from preprocessing.vectors import glove, skipgram
+from preprocessing.vectors import glove, skipgram, subwords
 
 PAPER1_WORDS = 5_990_000
 
@@ -46,20 +46,33 @@ def build_paper1(pubmed: Sequence[Path], out: Path) -> None:
         assets.write_record(out / f"{name}.npz", collection.hashes(), settings, sorted(ids))
 
 
+def _folded(collection: Collection, ids: set[str]) -> Iterator[list[str]]:
+    """Each document's tokens. It adds the document to `ids`."""
+    for document in track(collection, "Reading documents", len(ids) or None):
+        ids.add(document.id)
+        text = fold(document.text)
+        yield [text[start:end] for start, end in fine_tokens(text, (0, len(text)))]
+
+
 def build_glove(pubmed: Sequence[Path], out: Path) -> None:
     collection, settings = Collection(pubmed), glove.Settings()
     ids: set[str] = set()
-
-    def documents() -> Iterator[list[str]]:
-        for document in track(collection, "Reading documents", len(ids) or None):
-            ids.add(document.id)
-            text = fold(document.text)
-            yield [text[start:end] for start, end in fine_tokens(text, (0, len(text)))]
-
-    table = glove.train(documents, settings, lambda r: track(r, "GloVe", len(r)))
+    table = glove.train(
+        lambda: _folded(collection, ids), settings, lambda r: track(r, "GloVe", len(r))
+    )
     _require_text(len(table.words))
     table.save(out / "glove.npz")
     assets.write_record(out / "glove.npz", collection.hashes(), asdict(settings), sorted(ids))
+
+
+def build_subwords(pubmed: Sequence[Path], out: Path) -> None:
+    collection = Collection(pubmed)
+    ids: set[str] = set()
+    table = subwords.train(_folded(collection, ids))
+    _require_text(len(table.words))
+    table.save(out / "subwords.npz")
+    settings = subwords.SETTINGS | {"max_words": subwords.MAX_WORDS}
+    assets.write_record(out / "subwords.npz", collection.hashes(), settings, sorted(ids))
 
 
 def _require_text(amount: int) -> None:

@@ -1,6 +1,7 @@
 """The subcommands, and what several of them share."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from preprocessing.errors import InputError
+from theano_backend import device
 
 if TYPE_CHECKING:
     from experiments.report.sheets import Sheet
@@ -51,18 +53,18 @@ vectors_option = click.option(
 )
 
 
-def _only_cpu(_context: click.Context, _option: click.Parameter, device: str) -> None:
-    if device != "cpu":
-        raise click.BadParameter("this version computes on the CPU only")
+def _use_device(_context: click.Context, _option: click.Parameter, chosen: str | None) -> None:
+    if chosen:
+        os.environ[device.VARIABLE] = chosen
+    device.name()  # A GPU that is absent is reported before any work is done.
 
 
 device_option = click.option(
     "--device",
     type=click.Choice(["cpu", "gpu"]),
-    default="cpu",
     expose_value=False,
-    callback=_only_cpu,
-    help="Only cpu is available.",
+    callback=_use_device,
+    help="Where to compute [cpu].",
 )
 
 

@@ -1,11 +1,16 @@
 """Checking the machine, rebuilding the bundled assets, and measuring speed."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
 from experiments import commands
 from preprocessing import assets
+from theano_backend import device
+from theano_backend.errors import SetupError
 
 _pubmed = click.argument("pubmed", nargs=-1, required=True, type=commands.EXISTING)
 _out = click.option(
@@ -17,26 +22,28 @@ _out = click.option(
 
 
 @click.command()
-def doctor() -> None:
+@click.option("--device", "chosen", type=click.Choice(["cpu", "gpu"]), help="The one to check.")
+def doctor(chosen: str | None) -> None:
     """Check that this machine can run the models, and say how to mend what it lacks."""
     from theano_backend import requirements
     from theano_backend.cache import cache_folder
 
     def scan() -> str:
         if failed:
-            raise requirements.SetupError("not tried, since it needs all of the above")
+            raise SetupError("not tried, since it needs all of the above")
         from theano_backend.selftest import check_scan
 
         return check_scan()
 
+    os.environ[device.VARIABLE] = chosen or os.environ.get(device.VARIABLE, "cpu")
     failed = False
-    for name, check in (requirements.CHECKS | {"scan": scan}).items():
+    for name, check in (requirements.CHECKS | {"device": device.name, "scan": scan}).items():
         try:
             click.echo(f"ok      {name}: {check()}")
-        except requirements.SetupError as error:
+        except SetupError as error:
             failed = True
             click.echo(f"FAILED  {name}: {error}")
-    click.echo(f"Back end: Theano-PyMC, on the CPU. Cache: {cache_folder()}")
+    click.echo(f"Back end: {device.BACKEND}. Cache: {cache_folder()}")
     raise SystemExit(int(failed))
 
 
@@ -85,6 +92,48 @@ def glove(pubmed: tuple[Path, ...], out: Path) -> None:
     build_glove(pubmed, out)
 
 
+@build.command()
+@_pubmed
+@_out
+def subwords(pubmed: tuple[Path, ...], out: Path) -> None:
+    """The `tuned` preset's vectors."""
+    from experiments.building.embeddings import build_subwords
+
+    build_subwords(pubmed, out)
+
+
+@build.command()
+@click.argument("names", nargs=-1, type=click.Choice(assets.TAGGERS + assets.LINKERS))
+@_out
+def models(names: tuple[str, ...], out: Path) -> None:
+    """The trained models that are named, or all of them."""
+    from experiments.building import models as building
+
+    building.build(names or assets.TAGGERS + assets.LINKERS, out)
+
+
+@contextmanager
+def _needing_torch(target: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise SetupError(f"{error.name} is missing; `make {target}` installs it") from None
+
+
+@click.command("gpu-check")
+@click.option("--rehearse", is_flag=True, help="Do the same on the CPU, with a small benchmark.")
+def gpu_check(rehearse: bool) -> None:
+    """Check that a GPU is used and gives Theano-PyMC's numbers, and time it against PyTorch."""
+    if not device.JAX:
+        raise SetupError("this needs Python 3.12 or later; `make gpu-check` sets that up")
+    os.environ[device.VARIABLE] = "cpu" if rehearse else "gpu"
+    from experiments.gpu import check
+
+    with _needing_torch("gpu-check"):
+        for line in check.run():
+            click.echo(line)
+
+
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice(["bgru", "tagger", "analyser"]))
 def bench(parts: tuple[str, ...]) -> None:
@@ -92,14 +141,10 @@ def bench(parts: tuple[str, ...]) -> None:
     from importlib import import_module
 
     for part in parts or ("bgru", "tagger", "analyser"):
-        try:
+        with _needing_torch("bench"):
             module = import_module(f"experiments.benchmarks.{part}")
-        except ModuleNotFoundError as error:
-            raise click.ClickException(
-                f"{error.name} is missing; `make bench` installs it"
-            ) from None
         for line in module.run():
             click.echo(line)
 
 
-COMMANDS = [doctor, build, bench]
+COMMANDS = [doctor, build, gpu_check, bench]

@@ -14,6 +14,7 @@ _NAMES = click.Choice(
         "settings",
         *(f"ner-table{n}" for n in range(1, 9)),
         "ablation",
+        "tuned",
         "all",
     ]
 )
@@ -52,8 +53,8 @@ def table(
 ) -> None:
     """Train a table's rows, and print it.
 
-    NAME is table1, table2, table3, settings, ner-table1 to ner-table8, ablation or all. Finished
-    runs are cached, so an interrupted table resumes.
+    NAME is table1, table2, table3, settings, ner-table1 to ner-table8, ablation, tuned or all.
+    Finished runs are cached, so an interrupted table resumes.
     """
     from experiments import archive, claims, manifest, records, runner, summaries
     from experiments.progress import say

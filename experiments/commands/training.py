@@ -22,17 +22,18 @@ def train() -> None:
     """
 
 
-def _options(epochs: int) -> Callable[[Callable[..., None]], Any]:
+def _options(epochs: str) -> Callable[[Callable[..., None]], Any]:
     def decorate(command: Callable[..., None]) -> Any:
         for option in (
             commands.device_option,
             click.option("--out", type=commands.NEW_FILE, required=True, metavar="MODEL"),
             click.option("--seed", type=click.IntRange(0), default=0, show_default=True),
+            click.option("--epochs", type=click.IntRange(1), help=f"At most [{epochs}]."),
             click.option(
-                "--epochs", type=click.IntRange(1), default=epochs, help=f"At most [{epochs}]."
-            ),
-            click.option(
-                "--preset", type=click.Choice(["paper"]), default="paper", expose_value=False
+                "--preset",
+                type=click.Choice(["paper", "tuned"]),
+                default="paper",
+                help="The paper's settings, or our better and slower ones [paper].",
             ),
             click.option("--dev", type=commands.EXISTING, help="Picks the epoch."),
             click.argument("corpus", metavar="TRAIN", type=commands.EXISTING),
@@ -64,20 +65,24 @@ def _read(corpus: Path, dev: Path | None, out: Path, what: str) -> tuple[Documen
     return annotated(rest, small), annotated(held, small)
 
 
-def _say_epoch(number: int, loss: float, dev_f1: float | None) -> None:
+def _say(epoch: Any) -> None:
     from experiments.progress import say
 
-    say(
-        f"Epoch {number}: loss {loss:.3f}"
-        + (", on all documents" if dev_f1 is None else f", dev F {dev_f1:.2f}")
-    )
+    scored = "" if epoch.dev_f1 is None else f", dev F {epoch.dev_f1:.2f}"
+    say(f"Epoch {epoch.number}: loss {epoch.loss:.3f}{scored}")
 
 
 @train.command()
-@_options(epochs=25)
+@_options(epochs="25")
 @commands.vectors_option
 def ner(
-    corpus: Path, dev: Path | None, epochs: int, seed: int, out: Path, vectors: str | None
+    corpus: Path,
+    dev: Path | None,
+    preset: str,
+    epochs: int | None,
+    seed: int,
+    out: Path,
+    vectors: str | None,
 ) -> None:
     """Train CWBLSTM to find the corpus's types of entity."""
     if vectors:
@@ -86,47 +91,42 @@ def ner(
 
     from cwblstm import storage, training
     from cwblstm.features import prepare
-    from cwblstm.settings import Settings
+    from cwblstm.settings import PRESETS
 
-    def watch(epoch: training.Epoch) -> None:
-        _say_epoch(epoch.number, epoch.loss, epoch.dev_f1)
-
+    usual = PRESETS[preset]
+    settings = replace(usual, vectors=vectors or usual.vectors, epochs=epochs or usual.epochs)
     rest, held = ([prepare(document) for document in part] for part in documents)
-    best = training.select(
-        rest, held, Settings(vectors=vectors or "glove", epochs=epochs), seed, watch
-    )
-    storage.save((best if dev else training.refit(rest + held, best, seed, watch)).model, out)
+    best = training.fit(rest, held, settings, seed, _say, None if dev else rest + held)
+    storage.save(best.model, out)
     click.echo(f"Wrote {out}: epoch {best.number}, dev F {best.dev_f1:.2f}")
 
 
 @train.command()
-@_options(epochs=5)
-def relations(corpus: Path, dev: Path | None, epochs: int, seed: int, out: Path) -> None:
+@_options(epochs="5, or 6 when tuned")
+def relations(
+    corpus: Path, dev: Path | None, preset: str, epochs: int | None, seed: int, out: Path
+) -> None:
     """Train BGRU+Attention to find the corpus's types of relation, within sentences."""
     documents = _read(corpus, dev, out, "relations")
 
-    from bgru_attention import linker, schema, storage
-    from bgru_attention.candidates import candidates
-    from bgru_attention.settings import Settings
+    from bgru_attention import linker, schema, storage, training
+    from bgru_attention.settings import PRESETS
 
     rest, held = ([linker.parsed(document) for document in part] for part in documents)
-    kinds, settings = schema.of(rest + held), Settings(epochs=epochs)
-    if not any(candidate.label for candidate in candidates(rest, kinds)):
+    settings = replace(PRESETS[preset], epochs=epochs or max(PRESETS[preset].epochs, 5))
+    kinds = schema.of(rest + held)
+    found = training.examples(rest, kinds, settings)
+    if not any(candidate.label for candidate in found):
         raise click.ClickException(f"{corpus}: no relation to train on lies within one sentence")
-    tried = []
-    for number, (trained, loss) in enumerate(linker.train(rest, kinds, settings, seed), 1):
-        tried.append((trained.evaluate(held).f1, number, trained))
-        _say_epoch(number, loss, tried[-1][0])
-        tried = [max(tried, key=lambda trial: trial[:2])]
-    [(f1, best, trained)] = tried
-    if not dev:
-        for number, refitted in enumerate(
-            linker.train(rest + held, kinds, replace(settings, epochs=best), seed), 1
-        ):
-            trained, loss = refitted
-            _say_epoch(number, loss, None)
+    best = training.select(found, held, kinds, settings, seed, _say)
+    if dev:
+        trained = training.completed(found, best, seed)
+    else:
+        trained = training.fit(
+            rest + held, kinds, replace(settings, epochs=best.number), seed, _say
+        )
     storage.save(trained, out)
-    click.echo(f"Wrote {out}: epoch {best}, dev F {f1:.2f}")
+    click.echo(f"Wrote {out}: epoch {best.number}, dev F {best.dev_f1:.2f}")
 
 
 COMMANDS = [train]

@@ -36,6 +36,12 @@ def with_gdep_parses(split: str) -> tuple[Document, ...]:
     )
 
 
+@cache
+def with_entities_to_find(split: str) -> tuple[Document, ...]:
+    """BB-event+ner, train or dev: the same abstracts, and a few more that have no entities."""
+    return tuple(reading.read(fetch("bb2016") / f"BioNLP-ST-2016_BB-event+ner_{split}.zip"))
+
+
 def organisers_sentences() -> dict[str, list[Span]]:
     """By document id, for all of the shared task's subtasks."""
     spans = defaultdict(list)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import zip_longest
 from pathlib import Path
 
+from experiments import cards
 from experiments.report import findings
 from experiments.report.sheets import Sheet, markdown
 from experiments.study import Study
@@ -24,7 +25,7 @@ def checkout() -> Path | None:
 
 def _neighbours() -> Sheet:
     rows = []
-    for name in ("domain", "skipgram", "glove"):
+    for name in ("domain", "skipgram", "glove", "subwords"):
         vectors = table.load(name)
         for word in ("ataxia", "warfarin", "lactobacillus"):
             near = vectors.nearest(vectors.rows([word])[0], 5, but=word) if word in vectors else []
@@ -34,12 +35,12 @@ def _neighbours() -> Sheet:
 
 def blocks(study: Study) -> Blocks:
     tally = findings.tally(study.verdicts)
-    main_tables = [study.tables["table1"], study.tables["ner-table2"]]
     sheets: dict[tuple[str, str], Iterable[Sheet]] = {
-        ("README.md", "summary"): [tally, findings.headline(main_tables, study.results)],
+        ("README.md", "summary"): [tally, findings.headline(study)],
         ("docs/replication.md", "verdicts"): [tally, *findings.details(study.verdicts)],
-        ("docs/replication.md", "selection"): [findings.selection(main_tables[1], study.results)],
+        ("docs/replication.md", "selection"): [findings.selection(study)],
         ("docs/vectors.md", "neighbours"): [_neighbours()],
+        ("docs/models.md", "cards"): map(cards.sheet, cards.CARDS),
     }
     sheets |= {("docs/results.md", name): study.layout(name).sheets() for name in study.tables}
     return {key: "\n".join(map(markdown, some)) for key, some in sheets.items()}

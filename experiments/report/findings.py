@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from experiments import summaries
-from experiments.manifest import CORPORA, Table
+from experiments.manifest import CORPORA
 from experiments.report.sheets import Sheet
-from experiments.report.tables import claimed, interval
+from experiments.report.tables import claimed, interval, spread
+from experiments.study import Study
 from experiments.verdicts import KINDS, Verdict
 from preprocessing.counts import Counts
 
@@ -89,32 +90,27 @@ def _size(verdict: Verdict) -> dict[str, str]:
     }
 
 
-def headline(tables: Sequence[Table], results: summaries.Results) -> Sheet:
-    """Each paper's own model, on each corpus."""
+def headline(study: Study) -> Sheet:
+    """Each paper's own model on each corpus, with its settings and with ours."""
     rows = []
-    for row in (row for table in tables for row in table.rows if row.against is None):
-        if row.experiment.name in ("bgru-attention", "cwblstm"):
-            s = summaries.summary(row, summaries.records_of(row.experiment, results))
-            score = {
-                "F": f"{s['f1']:.2f} ± {s['f1_sd']:.2f}",
-                "95% interval": interval(s["f1_interval"]),
-            }
-            rows.append(
-                {
-                    "Model": row.system,
-                    "Corpus": f"{s['corpus']}, {s['split']}",
-                    "Seeds": str(s["n"]),
-                }
-                | score
-            )
+    for row in study.main_rows:
+        s, tuned = (summaries.summary(row, study.rows[n]) for n in (row.id, f"{row.task}/tuned"))
+        rows.append({
+            "Model": row.system,
+            "Corpus": f"{s['corpus']}, {s['split']}",
+            "Seeds": str(s["n"]),
+            "F": spread(s, "f1"),
+            "95% interval": interval(s["f1_interval"]),
+            "F, tuned": spread(tuned, "f1"),
+        })  # fmt: skip
     return Sheet.of("Our scores", rows)
 
 
-def selection(table: Table, results: summaries.Results) -> Sheet:
+def selection(study: Study) -> Sheet:
     """What CWBLSTM would gain if choices were made on test. No result uses these figures."""
     rows = []
-    for row in (row for row in table.rows if row.against is None):
-        runs = summaries.records_of(row.experiment, results)
+    for row in study.main_rows[1:]:
+        runs = study.rows[row.id]
         curves = [[Counts(*epoch["test_counts"]).f1 for epoch in run["epochs"]] for run in runs]
         on_dev = np.array(
             [curve[run["chosen"]["epoch"] - 1] for curve, run in zip(curves, runs, strict=True)]

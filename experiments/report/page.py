@@ -16,12 +16,6 @@ from experiments.tasks.relations import Network
 _TASKS = {"bb": "Bacteria", "disease": "Diseases", "drug": "Drugs"}
 
 
-def _main_rows(study: Study) -> list[Row]:
-    """Each paper's own model, on each corpus."""
-    second = (row for row in study.tables["ner-table2"].rows if row.against is None)
-    return [study.tables["table1"].rows[0], *second]
-
-
 def _differences(study: Study) -> Iterator[str]:
     for task, title in _TASKS.items():
         yield plots.differences(
@@ -68,7 +62,7 @@ def _seeds(study: Study) -> Iterator[str]:
 def _quotations(study: Study) -> dict[str, Any]:
     """These come from the user's copy of each corpus, where there is one."""
     found: dict[str, Any] = {"paths": [], "mistakes": {}, "absent": []}
-    for row in _main_rows(study):
+    for row in study.main_rows:
         experiment, record, corpus = (
             row.experiment,
             study.rows[row.id][0],
@@ -94,19 +88,18 @@ def render(study: Study) -> str:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
     )
-    main_tables = [study.tables["table1"], study.tables["ner-table2"]]
     return environment.get_template("report.html").render(
         version=metadata.version("biorepro"),
         runs=len(study.results),
-        summary=[findings.tally(study.verdicts), findings.headline(main_tables, study.results)],
+        summary=[findings.tally(study.verdicts), findings.headline(study)],
         verdicts=findings.details(study.verdicts),
         tables=[sheet for name in study.tables for sheet in study.layout(name).sheets()],
         seeds=list(_seeds(study)),
         differences=list(_differences(study)),
         curves=[
             plots.curves(study.rows[row.id], f"{row.system}, {CORPORA[row.experiment.corpus]}")
-            for row in _main_rows(study)
+            for row in study.main_rows
         ],
-        selection=findings.selection(main_tables[1], study.results),
+        selection=findings.selection(study),
         **_quotations(study),
     )

@@ -143,8 +143,11 @@ class Layout:
         return Sheet.of(self.table.title, rows, self._notes(_SPREAD, *self._method()))
 
     def _method(self) -> list[str]:
-        vectors = getattr(self.table.rows[0].experiment, "settings").vectors  # noqa: B009
+        paper = next(row for row in self.table.rows if row.system != "Tuned")
+        vectors = getattr(paper.experiment, "settings").vectors  # noqa: B009
         named = {"domain": "domain-oriented", "glove": "GloVe"}.get(vectors, vectors)
+        if self.table.name == "tuned-entities":
+            named += "; Tuned reads frozen GloVe and subword vectors"
         if self.table.layout == "entities":
             scoring = "On test, against the original spans; conlleval and accuracy compare tags."
             return [f"{scoring} Word vectors: {named}."]

@@ -44,7 +44,10 @@ def _prepared(corpus: str, folder: Path | None) -> Splits:
 def _inputs(corpus: str, folder: Path | None, vectors: str | None) -> str:
     splits = _prepared(corpus, folder)
     seen = [
-        [(p.document.id, [e[:3] for e in p.document.entities], p.examples) for p in split]
+        [
+            (p.document.id, [e[:3] for e in p.document.entities], [e[:4] for e in p.examples])
+            for p in split
+        ]
         for split in splits
     ]
     words = {word for split in splits for example in examples_of(split) for word in example.words}
@@ -63,7 +66,13 @@ class Entities(Experiment):
         return _prepared(self.corpus, self.folder)
 
     def inputs(self) -> str:
-        return _inputs(self.corpus, self.folder, self.settings.vectors)
+        found = _inputs(self.corpus, self.folder, self.settings.vectors)
+        if self.settings.frozen:
+            meanings = [
+                example.meanings for split in self.splits() for example in examples_of(split)
+            ]
+            return digest(found, meanings, table.fingerprint(self.settings.frozen))
+        return found
 
     def gold(self) -> Documents:
         return load(self.corpus, self.folder).test
@@ -97,7 +106,7 @@ class Tagger(Entities):
         from cwblstm import training
 
         train, dev, test = self.splits()
-        full_model = self.settings.architecture == Architecture()
+        full_model = self.settings.architecture == Architecture() and not self.settings.frozen
         log: list[dict[str, Any]] = []
 
         def watch(epoch: training.Epoch) -> None:
@@ -107,14 +116,12 @@ class Tagger(Entities):
             if full_model:  # For the diagnostic alone: nothing in training reads the log.
                 log[-1]["test_counts"] = training.evaluate(epoch.model, test)
 
-        chosen = training.select(
-            *((train, dev) if dev else _held_out(train)), self.settings, seed, watch
-        )
-        outcome: Outcome = {"chosen": {"epoch": chosen.number}, "epochs": log.copy()}
+        parts = (train, dev) if dev else _held_out(train)
+        chosen = training.fit(*parts, self.settings, seed, watch, None if dev else train)
+        picking = [entry for entry in log if "dev_f1" in entry]
+        outcome: Outcome = {"chosen": {"epoch": chosen.number}, "epochs": picking}
         if not dev:
-            log.clear()
-            chosen = training.refit(train, chosen, seed, watch)
-            outcome["refit_epochs"] = log
+            outcome["refit_epochs"] = log[len(picking) :][: chosen.number]
         if full_model and seed == 0 and self.corpus in ("ddi", "sample"):
             outcome["neighbours"] = self._neighbours(chosen.model)
 

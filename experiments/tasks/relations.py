@@ -7,9 +7,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from bgru_attention import baselines, scorer
+from bgru_attention import baselines, linear, scorer
 from bgru_attention.candidates import Candidate, candidates
 from bgru_attention.instances import instance
+from bgru_attention.schema import BB
 from bgru_attention.settings import REVISION, Settings
 from bgru_attention.svm_features import features
 from experiments.corpora import bb, samples
@@ -18,6 +19,7 @@ from preprocessing import analyser
 from preprocessing.counts import Counts
 from preprocessing.document import Document
 from preprocessing.splits import Documents, folds
+from preprocessing.tokens import folded_words
 
 SEEDS = 30
 FOLDS = 5
@@ -166,3 +168,26 @@ class Network(Relations):
                 for c, weights in zip(found, fits[0][2], strict=True)
             }
         return outcome | self.outcome(found, chosen)
+
+
+@dataclass(frozen=True)
+class Ensemble(Network):
+    """A whole linker, as `train relations` makes one, for a fixed number of epochs."""
+
+    def read_from(self, found: Sequence[Candidate]) -> Any:
+        tokens = {token.text for candidate in found for token in candidate.sentence}
+        return (
+            super().read_from(found),
+            [linear.features(candidate) for candidate in found],
+            vectors_digest(linear.VECTORS, (word for t in tokens for word in folded_words(t))),
+        )
+
+    def run(self, seed: int) -> Outcome:
+        from bgru_attention import training
+
+        predicted = {
+            document.id: scorer.events(document)
+            for train, held in self.rounds()
+            for document in training.fit(train, BB, self.settings, seed).annotate(held)
+        }
+        return {"documents": self.scored(predicted)}

@@ -1,14 +1,27 @@
-"""The bundled analyser and word vectors, each beside a record of how it was made."""
+"""The bundled analyser, word vectors and models, each beside a record of how it was made."""
 
 import json
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from preprocessing import files
+from preprocessing.errors import InputError
 
 FOLDER = Path(__file__).parent
 RECORD_FORMAT = 1
+TAGGERS = ("disease", "drug", "clinical", "biotope")
+LINKERS = ("lives-in",)
+
+
+def model_path(given: str | PathLike[str], bundled: Sequence[str]) -> Path:
+    """A model file or, where there is no such file, the bundled model of that name."""
+    if Path(given).is_file():
+        return Path(given)
+    if given in bundled:
+        return FOLDER / f"{given}.npz"
+    raise InputError(f"{given}: no such model file; the bundled ones are {', '.join(bundled)}")
 
 
 def record_path(asset: Path) -> Path:

@@ -23,7 +23,9 @@ Line = tuple[files.File, int, str]
 
 
 def read(text: files.File, annotations: Sequence[files.File], faults: Faults = None) -> Document:
-    return annotate(Document(files.stem(text), files.read_text(text)), annotations, faults)
+    given = any(files.suffix(file) == ".a1" for file in annotations)
+    document = Document(files.stem(text), files.read_text(text), entities_given=given)
+    return annotate(document, annotations, faults)
 
 
 def annotate(

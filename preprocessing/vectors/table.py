@@ -1,6 +1,7 @@
 """A table of word vectors, keyed by folded word, from our files or a user's."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -12,7 +13,7 @@ from preprocessing.errors import InputError
 from preprocessing.tokens import fold
 
 FORMAT = 1
-BUNDLED = ("domain", "skipgram", "pos_tags", "glove")
+BUNDLED = ("domain", "skipgram", "pos_tags", "glove", "subwords")
 MAX_WORDS = 1_000_000  # Vector files list the commonest words first; the rest are not read.
 
 
@@ -31,6 +32,10 @@ class Vectors:
 
     def rows(self, words: Iterable[str]) -> np.ndarray:
         return self.matrix[[self.index[word] for word in words]]
+
+    def rows_or_zeros(self, words: Iterable[str]) -> np.ndarray:
+        rows = np.array([self.index.get(word, -1) for word in words], int)
+        return self.matrix[rows] * (rows >= 0)[:, None]
 
     def nearest(self, vector: np.ndarray, count: int, but: str = "") -> list[str]:
         """The words closest to `vector` by cosine."""
@@ -66,6 +71,16 @@ def load(name: str) -> Vectors:
     if not folded:
         raise InputError(f"{path}: holds no vectors")
     return Vectors(list(folded), np.stack(list(folded.values())))
+
+
+@cache
+def standard(name: str) -> Vectors:
+    """A table centred, with vectors of one length, so that no table outweighs another."""
+    vectors = copy(load(name))
+    vectors.matrix = vectors.matrix - vectors.matrix.mean(axis=0)
+    lengths = np.linalg.norm(vectors.matrix, axis=1, keepdims=True) + 1e-6
+    vectors.matrix *= vectors.size**0.5 / 2 / lengths
+    return vectors
 
 
 def _read_text(path: Path) -> Iterator[tuple[str, np.ndarray]]:

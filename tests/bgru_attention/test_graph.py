@@ -8,6 +8,7 @@ from bgru_attention.instances import Instance
 from bgru_attention.model import Model, train
 from bgru_attention.settings import Settings
 from tests import oracles
+from theano_backend import shapes
 from theano_backend.core import theano
 from theano_backend.functions import Function
 
@@ -101,17 +102,17 @@ def test_gradients_with_dropout_match_finite_differences(settings):
     oracles.assert_gradients(expected, model.parameters, gradients, rng)
 
 
-@pytest.mark.parametrize(("explicit", "shape"), [(True, (11, 7)), (False, None)])
-def test_neither_padding_nor_the_reverse_scan_changes_loss_or_gradients(explicit, shape):
-    model, items = case(Settings(dropout=0))
-    rng = np.random.default_rng(0)
-    usual = loss_and_gradients(Settings())(model.parameters, model.training_batch(items, rng))
-    batch = model.training_batch(items, rng, shape)
-    for name, padding in {"members": 0, "targets": 0, "grid": -1}.items():  # And an empty instance.
-        batch[name] = np.pad(batch[name], ((0, 1), (0, 0)), constant_values=padding)
-    other = loss_and_gradients(Settings(), explicit)(model.parameters, batch)
-    for a, b in zip(usual, other, strict=True):
-        np.testing.assert_allclose(a, b, 1e-4, 1e-6)
+@pytest.mark.parametrize("explicit", [True, False])
+def test_neither_padding_nor_the_reverse_scan_changes_loss_or_gradients(explicit, fixed_shapes):
+    model, items = case(Settings())
+
+    def batch():
+        return model.training_batch(items, np.random.default_rng(0))
+
+    usual = loss_and_gradients(Settings())(model.parameters, batch())
+    padded = fixed_shapes(model.parameters, batch, graph.WIDE)
+    for a, b in zip(usual, loss_and_gradients(Settings(), explicit)(*padded), strict=True):
+        np.testing.assert_allclose(a, b[shapes.corner(a.shape)], 1e-4, 1e-6)
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,19 @@
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
 from scipy.special import logsumexp
 
-from cwblstm import crf, graph
+from cwblstm import crf, frozen, graph
 from cwblstm.batches import Encoder, Vocabularies
 from cwblstm.features import Example
 from cwblstm.model import Model, initial_parameters
 from cwblstm.settings import Architecture, Settings
+from cwblstm.training import with_dropout
 from preprocessing import bio
 from tests import oracles
+from theano_backend import shapes
 from theano_backend.core import theano
 from theano_backend.functions import Function
 from theano_backend.lanes import Lanes
@@ -26,17 +28,17 @@ SMALL = Settings(
     window_units=7,
 )
 SENTENCES = ["a", "Aspirin eased a 0000 pain", "no pain", "pain eased , no Aspirin", "eased", "a a"]
-ARCHITECTURES = {
-    "CWBLSTM": Architecture(),
-    "CharWNN": Architecture(characters="cnn", context="window"),
-    "plain LSTM+WLL": Architecture(characters="none", pos=False, context="lstm", output="wll"),
+TUNED = replace(SMALL, frozen=("glove",), bioes=True, dropout=0.4, word_dropout=0.3)
+VARIANTS = {
+    "CWBLSTM": SMALL,
+    "CharWNN": replace(SMALL, architecture=Architecture(characters="cnn", context="window")),
+    "plain LSTM+WLL": replace(SMALL, architecture=Architecture("none", False, "lstm", "wll")),
+    "tuned": replace(TUNED, architecture=Architecture(characters="cnn")),
 }
-each_architecture = pytest.mark.parametrize(
-    "architecture", ARCHITECTURES.values(), ids=ARCHITECTURES
-)
+each_variant = pytest.mark.parametrize("settings", VARIANTS.values(), ids=VARIANTS)
 
 
-def case(architecture):
+def case(settings):
     rng = np.random.default_rng(0)
     examples = [
         Example(
@@ -47,18 +49,29 @@ def case(architecture):
         )
         for w in map(str.split, SENTENCES)
     ]
-    settings, known = replace(SMALL, architecture=architecture), Vocabularies.of(examples, None)
+    known = Vocabularies.of(examples, None, settings.bioes)
     model = Model(settings, known, oracles.scrambled(initial_parameters(settings, known, rng), rng))
-    return model, examples, Encoder(examples, known, architecture)
+    return model, examples, Encoder(examples, known, settings)
 
 
 @cache
-def loss_and_gradients(architecture, explicit=True):
+def loss_and_gradients(settings, explicit=True):
     def both(p, batch):
-        loss = graph.loss(p, batch, architecture, explicit)
+        loss = graph.loss(p, batch, settings.architecture, explicit)
         return [loss, *theano.grad(loss, list(p.values()))]
 
     return Function(both)
+
+
+def batch_and_masks(model, encoder):
+    """And each sentence's part of the dropout masks, for the oracle."""
+    settings = replace(model.settings, word_dropout=None)
+    batch, lanes = encoder.batch(encoder.sentences)
+    batch = with_dropout(batch, lanes, model.parameters, settings, np.random.default_rng(2))
+    if not settings.dropout:
+        return batch, [(1, 1)] * len(SENTENCES)
+    context = np.hstack([batch["keep_context_0"], batch["keep_context_1"]])
+    return batch, list(zip(lanes.split(batch["keep_features"]), lanes.split(context), strict=True))
 
 
 def spelling(p, model, word):
@@ -77,13 +90,15 @@ def spelling(p, model, word):
     return pooled
 
 
-def tag_scores(p, model, example):
+def tag_scores(p, model, example, masks):
     architecture, known = model.settings.architecture, model.known
     xs = p["words"][known.words.ids(word.lower() for word in example.words)]
     if architecture.pos:
         xs = np.hstack([xs, p["pos"][known.pos.ids(example.pos)]])
     if architecture.characters != "none":
         xs = np.hstack([xs, [spelling(p, model, word) for word in example.words]])
+    if names := model.settings.frozen:
+        xs = np.hstack([xs, frozen.features(names, [(w, ()) for w in example.words])]) * masks[0]
     if architecture.context == "window":
         padded = np.pad(xs, ((2, 2), (0, 0)))
         windows = np.array([padded[i : i + 5].ravel() for i in range(len(xs))])
@@ -92,72 +107,75 @@ def tag_scores(p, model, example):
         v = oracles.lstm(p, "forward", xs)
     if architecture.context == "blstm":
         v = np.hstack([v, oracles.lstm(p, "backward", xs[::-1])[::-1]])
-    return np.tanh(v) @ np.vstack(p["output.W"]) + p["output.b"]
+    return (np.tanh(v) * masks[1]) @ np.vstack(p["output.W"]) + p["output.b"]
 
 
-def all_paths(p, model, example):
+def all_paths(p, model, example, masks=(1, 1)):
     """With no transitions, the CRF's likelihood is the word-level one."""
-    return oracles.path_scores(
-        tag_scores(p, model, example), p.get("transitions", np.zeros((3, 3)))
-    )
+    moves = p.get("transitions", np.zeros((3, 3)))
+    return oracles.path_scores(tag_scores(p, model, example, masks), moves)
 
 
-def expected_loss(p, model, examples):
+def expected_loss(p, model, examples, masks):
     total = 0
-    for example in examples:
-        paths = all_paths(p, model, example)
-        total += (
-            logsumexp(list(paths.values()))
-            - paths[tuple(map(model.known.tags.index, example.tags))]
-        )
-    return total / len(examples) + 0.001 / 2 * (
-        (p["output.W"] ** 2).sum() + (p["output.b"] ** 2).sum()
-    )
+    for example, own in zip(examples, masks, strict=True):
+        paths = all_paths(p, model, example, own)
+        tags = bio.respelled(example.tags, True) if model.settings.bioes else example.tags
+        total += logsumexp(list(paths.values())) - paths[tuple(map(model.known.tags.index, tags))]
+    squares = (p["output.W"] ** 2).sum() + (p["output.b"] ** 2).sum()
+    return total / len(examples) + 0.001 / 2 * squares
 
 
-@each_architecture
-def test_loss_and_gradients_match_the_equations_with_every_path_enumerated(architecture):
-    model, examples, encoder = case(architecture)
-    batch, _ = encoder.batch(encoder.sentences)
-    loss, *gradients = loss_and_gradients(architecture)(model.parameters, batch)
-    assert loss == pytest.approx(
-        expected_loss(oracles.doubles(model.parameters), model, examples), 1e-5
-    )
-    rng = np.random.default_rng(1)
-    oracles.assert_gradients(
-        lambda p: expected_loss(p, model, examples), model.parameters, gradients, rng
-    )
+@each_variant
+def test_loss_and_gradients_match_the_equations_with_every_path_enumerated(settings):
+    model, examples, encoder = case(settings)
+    batch, masks = batch_and_masks(model, encoder)
+    loss, *gradients = loss_and_gradients(settings)(model.parameters, batch)
+    expected = partial(expected_loss, model=model, examples=examples, masks=masks)
+    assert loss == pytest.approx(expected(oracles.doubles(model.parameters)), 1e-5)
+    oracles.assert_gradients(expected, model.parameters, gradients, np.random.default_rng(1))
 
 
-@each_architecture
-def test_predictions_are_the_best_paths_whatever_shares_the_batch(architecture):
-    model, examples, _ = case(architecture)
+@each_variant
+def test_predictions_are_the_best_paths_whatever_shares_the_batch(settings):
+    model, examples, _ = case(settings)
     paths = [all_paths(oracles.doubles(model.parameters), model, e) for e in examples]
     expected = [[model.known.tags[tag] for tag in max(scores, key=scores.get)] for scores in paths]
+    expected = [bio.respelled(tags, False) if settings.bioes else tags for tags in expected]
     assert len({tag for tags in expected for tag in tags}) > 1
     assert model.predict(examples) == expected
     assert model.predict(examples[::-1] * 3) == expected[::-1] * 3
     assert [model.predict([example])[0] for example in examples] == expected
 
 
-@each_architecture
-@pytest.mark.parametrize(("most", "shape"), [(1, None), (2, None), (16, (12, 9))])
-def test_lanes_and_padding_change_nothing(architecture, most, shape):
-    model, _, encoder = case(architecture)
-    function = loss_and_gradients(architecture)
-    usual = function(model.parameters, encoder.batch(encoder.sentences)[0])
-    other = function(model.parameters, encoder.batch(encoder.sentences, most, shape)[0])
+def test_an_ensemble_takes_the_path_with_the_best_mean_score():
+    model, examples, _ = case(SMALL)
+    other = oracles.scrambled(model.parameters, np.random.default_rng(5))
+    expected = []
+    for example in examples:
+        a, b = (all_paths(oracles.doubles(p), model, example) for p in (model.parameters, other))
+        expected.append([model.known.tags[tag] for tag in max(a, key=lambda t: a[t] + b[t])])
+    assert replace(model, others=(other,)).predict(examples) == expected != model.predict(examples)
+
+
+@each_variant
+def test_fixed_shapes_change_nothing_not_even_the_dropout(settings, fixed_shapes):
+    model, _, encoder = case(settings)
+    function = loss_and_gradients(settings)
+    usual = function(model.parameters, batch_and_masks(model, encoder)[0])
+    other = function(*fixed_shapes(model.parameters, lambda: batch_and_masks(model, encoder)[0]))
     for a, b in zip(usual, other, strict=True):
-        np.testing.assert_allclose(a, b, 1e-4, 1e-5)
+        np.testing.assert_allclose(a, b[shapes.corner(a.shape)], 1e-4, 1e-5)
 
 
-def test_the_reverse_scan_gives_theanos_own_gradient():
-    model, _, encoder = case(Architecture())
-    batch, _ = encoder.batch(encoder.sentences)
-    tuned, plain = (
-        loss_and_gradients(Architecture(), e)(model.parameters, batch) for e in (True, False)
-    )
-    for a, b in zip(tuned, plain, strict=True):
+@pytest.mark.parametrize(("most", "explicit"), [(1, True), (2, True), (16, False)])
+def test_neither_lanes_nor_the_reverse_scan_change_loss_or_gradients(most, explicit):
+    model, _, encoder = case(SMALL)
+    usual = loss_and_gradients(SMALL)(model.parameters, encoder.batch(encoder.sentences)[0])
+    batch, _ = encoder.batch(encoder.sentences, most)
+    for a, b in zip(
+        usual, loss_and_gradients(SMALL, explicit)(model.parameters, batch), strict=True
+    ):
         np.testing.assert_allclose(a, b, 1e-4, 1e-5)
 
 
@@ -178,9 +196,9 @@ def test_the_crf_matches_enumeration_even_for_extreme_scores(seed):
     assert [tuple(path) for path in best] == [max(scores, key=scores.get) for scores in paths]
 
 
-@each_architecture
-def test_an_entitys_confidence_is_the_share_of_the_paths_that_have_it(architecture):
-    model, examples, _ = case(architecture)
+@each_variant
+def test_an_entitys_confidence_is_the_share_of_the_paths_that_have_it(settings):
+    model, examples, _ = case(settings)
     checked = 0
     for example, found in zip(examples, model.chunks(examples), strict=True):
         paths = all_paths(oracles.doubles(model.parameters), model, example)

@@ -58,7 +58,8 @@ def test_the_choices_on_the_command_line_are_those_that_exist():
 
 
 def test_a_gpu_is_refused_rather_than_quietly_replaced(biorepro):
-    assert "CPU only" in biorepro("table", "table1", "--device", "gpu", status=2).stderr
+    assert "DEVICE=gpu" in biorepro("table", "table1", "--device", "gpu", status=1).stderr
+    assert "FAILED  device" in biorepro("doctor", "--device", "gpu", status=1).stdout
 
 
 def test_parse_writes_what_the_gdep_reader_reads(tmp_path, biorepro):

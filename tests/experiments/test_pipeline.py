@@ -35,10 +35,9 @@ def both(models):
     return "--model", models / "relations.model", "--entities", models / "entities.model"
 
 
-def test_the_examples_in_the_docs(models, monkeypatch):
+def test_the_examples_in_the_docs():
     page = Path(__file__).parents[2] / "docs/own-text.md"
-    monkeypatch.chdir(models)
-    assert doctest.testfile(str(page), module_relative=False, encoding="utf-8") == (0, 8)
+    assert doctest.testfile(str(page), module_relative=False, encoding="utf-8") == (0, 9)
 
 
 def test_raw_text_is_tagged_parsed_and_linked(models, biorepro, tmp_path):

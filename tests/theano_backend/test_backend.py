@@ -67,9 +67,9 @@ def test_lanes_hold_each_sequence_whole_in_one_lane(lengths, most):
 def test_products_go_to_one_thread_of_openblas_and_the_scan_is_compiled():
     product = Function(lambda p, _: [T.dot(p["a"], p["a"])])
     assert product({"a": np.ones((3, 3), np.float32)}, {})[0].tolist() == [[3] * 3] * 3
-    thunks = product._compiled.fn.thunks
+    thunks = product._compiled.function.fn.thunks
     assert all(hasattr(thunk, "cthunk") for thunk in thunks)
-    assert type(product._compiled.fn).__name__ == "CVM"
+    assert type(product._compiled.function.fn).__name__ == "CVM"
     assert scipy_openblas32.dll.scipy_openblas_get_num_threads() == 1
     assert (
         type(sys.modules["theano.scan.scan_perform_ext"].perform).__name__
@@ -95,7 +95,7 @@ def test_each_repair_still_finds_its_text_in_theano():
     ("target", "name", "value", "remedy"),
     [
         (np, "__version__", "2.1.0", "FAILED  NumPy: .* `make install`"),
-        (sys, "version_info", (3, 12, 1), "FAILED  Python: .* install 3.10 or 3.11"),
+        (requirements.sysconfig, "get_path", lambda _: "none", "FAILED  Python: .* python3-dev"),
         (requirements.shutil, "which", lambda _: None, r"FAILED  compiler: .* `apt install g\+\+`"),
     ],
 )

@@ -1,0 +1,1 @@
+"""Checking the JAX back end: the same numbers as Theano-PyMC, and its speed."""
