@@ -7,7 +7,7 @@ THEANO, PYTENSOR = "python_version < '3.12'", "python_version >= '3.12'"
 
 setup(
     name="biorepro",
-    version="0.1.0",
+    version="0.2.0",
     description="A reproduction archive of two biomedical NLP papers, on Theano-PyMC",
     long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",

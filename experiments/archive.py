@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from experiments import records
+from experiments.manifest import GROUPS, Table
 from experiments.records import Record, Run
 from experiments.tasks import Experiment, digest
 from preprocessing import files
@@ -30,6 +31,13 @@ def checksums(folder: Path) -> dict[str, str]:
         return dict(json.loads(files.read_text(listing))) if listing.exists() else {}
     except (ValueError, TypeError) as error:
         raise InputError(f"{listing}: damaged ({error})") from None
+
+
+def tables_of(folder: Path, tables: dict[str, Table]) -> dict[str, Table]:
+    """The tables that an archive must hold. A user's own need not have the tuned ones."""
+    if folder == FOLDER or any("/tuned, " in run for run in checksums(folder)):
+        return tables
+    return {name: table for name, table in tables.items() if name not in GROUPS["tuned"]}
 
 
 def add(runs: Iterable[Run], folder: Path = FOLDER) -> None:

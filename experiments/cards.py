@@ -22,7 +22,7 @@ CARDS = {
     "disease": Card(
         "Disease",
         "ncbi-disease",
-        "The 593 training abstracts of NCBI disease (Doğan, Leaman and Lu 2014).",
+        "The 593 training abstracts of NCBI disease, by Doğan, Leaman and Lu.",
         "test",
         "The corpus is in the public domain.",
         "The abstracts are mostly on human genetics. Infections and symptoms are often missed, "
@@ -31,7 +31,7 @@ CARDS = {
     "drug": Card(
         "drug, brand, group, drug_n (not approved for people)",
         "ddi2013",
-        "The 714 training documents of DDI 2013 (Herrero-Zazo et al. 2013).",
+        "The 714 training documents of DDI 2013, by Segura-Bedmar and colleagues.",
         "test",
         "Non-commercial: the corpus is under CC BY-NC 4.0.",
         "Most of the text is from drug labels. It has no dictionary, so the type of an unfamiliar "
@@ -40,7 +40,7 @@ CARDS = {
     "clinical": Card(
         "problem, test, treatment",
         "mtsamples",
-        "130 public sample notes from MTSamples, labelled by Hu et al. (2024).",
+        "130 public sample notes from MTSamples, labelled by Hu et al.",
         "the other 33 notes",
         "The labels come with no stated licence.",
         "Very little data, and no real patient records. It tags what a note denies, too. "
@@ -49,7 +49,7 @@ CARDS = {
     "biotope": Card(
         "Bacteria, Habitat, Geographical",
         "bb2016",
-        "The 71 training abstracts of BB-event+ner (Deléger et al. 2016).",
+        "The 71 training abstracts of BioNLP-ST 2016's BB-event+ner.",
         "dev",
         _BB_LICENCE,
         "Very little data. Habitats often nest, and only the outer one can be found.",
@@ -57,7 +57,7 @@ CARDS = {
     "lives-in": Card(
         "Lives_In, from Bacteria to Habitat or Geographical",
         "bb2016",
-        "The 61 training abstracts of BB-event (Deléger et al. 2016), on our analyser's parses.",
+        "The 61 training abstracts of BioNLP-ST 2016's BB-event, on our analyser's parses.",
         "dev",
         _BB_LICENCE,
         "It links only within a sentence, and a quarter of the corpus's events cross one.",

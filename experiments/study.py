@@ -27,7 +27,8 @@ class Study:
         i2b2: Path | None = None,
     ) -> "Study":
         """Runs on i2b2 are in no archive, so they come from the cache, or are done now."""
-        known, tables = claims.load(extra_claims), manifest.tables(manifest.Options(i2b2=i2b2))
+        known = claims.load(extra_claims)
+        tables = archive.tables_of(folder, manifest.tables(manifest.Options(i2b2=i2b2)))
         runs = records.runs_of(manifest.experiments(tables.values()))
         results = archive.load((run for run in runs if run.experiment.corpus != "i2b2"), folder)
         return cls(tables, results | runner.complete([r for r in runs if r not in results]), known)

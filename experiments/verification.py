@@ -21,7 +21,7 @@ class Outcome:
 
 
 def verify(folder: Path, checkout: Path | None) -> Outcome:
-    outcome, tables = Outcome(), manifest.tables()
+    outcome, tables = Outcome(), archive.tables_of(folder, manifest.tables())
     runs = records.runs_of(manifest.experiments(tables.values()))
     results, listed = {}, archive.checksums(folder)
     for run in runs:
@@ -62,6 +62,8 @@ def verify(folder: Path, checkout: Path | None) -> Outcome:
     )
     if checkout is None:
         outcome.unchecked.append("the README and docs, which are only in a checkout")
+    elif tables.keys() != manifest.tables().keys():
+        outcome.unchecked.append("the README and docs, since this archive lacks the tuned tables")
     else:
         outcome.problems += docs.mismatches(study, blocks, checkout)
         outcome.checked.append("the results that the README and docs print")

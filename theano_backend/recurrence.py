@@ -145,8 +145,9 @@ class WithGradient(theano.graph.op.Op):
     def perform(self, node: Any, inputs: Any, outputs: Any) -> None:
         outputs[0][0] = inputs[0]
 
-    def infer_shape(self, graph: Any, node: Any, shapes: Any) -> Any:
-        return shapes[:1]
+    def infer_shape(self, *arguments: Any) -> Any:
+        """The inputs' shapes come last. The back ends differ in what comes before."""
+        return arguments[-1][:1]
 
     def connection_pattern(self, node: Any) -> list[list[bool]]:
         return [[False]] + [[True]] * (len(node.inputs) - 1)

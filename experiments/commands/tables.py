@@ -15,6 +15,8 @@ _NAMES = click.Choice(
         *(f"ner-table{n}" for n in range(1, 9)),
         "ablation",
         "tuned",
+        "tuned-relations",
+        "tuned-entities",
         "all",
     ]
 )

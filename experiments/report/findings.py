@@ -94,14 +94,14 @@ def headline(study: Study) -> Sheet:
     """Each paper's own model on each corpus, with its settings and with ours."""
     rows = []
     for row in study.main_rows:
-        s, tuned = (summaries.summary(row, study.rows[n]) for n in (row.id, f"{row.task}/tuned"))
+        s, tuned = summaries.summary(row, study.rows[row.id]), study.rows.get(f"{row.task}/tuned")
         rows.append({
             "Model": row.system,
             "Corpus": f"{s['corpus']}, {s['split']}",
             "Seeds": str(s["n"]),
             "F": spread(s, "f1"),
             "95% interval": interval(s["f1_interval"]),
-            "F, tuned": spread(tuned, "f1"),
+            "F, tuned": spread(summaries.summary(row, tuned), "f1") if tuned else "",
         })  # fmt: skip
     return Sheet.of("Our scores", rows)
 

@@ -122,3 +122,13 @@ def test_a_fresh_run_on_the_real_corpus_agrees_with_the_archive(mirror, fresh_ca
         "rows"
     ]
     assert {row["archive"] for row in rows} <= {"identical", "within the seeds' spread"}
+
+
+def test_an_archive_from_before_the_tuned_tables_still_opens(no_corpora, results, biorepro):
+    for folder in results.glob("*/tuned"):
+        shutil.rmtree(folder)
+    assert "bb/tuned, seed 0: missing" in biorepro("verify", "--results", results, status=1).stdout
+    listed = {run: c for run, c in archive.checksums(results).items() if "tuned" not in run}
+    (results / "checksums.json").write_text(json.dumps(listed))
+    assert "lacks the tuned tables" in biorepro("verify", "--results", results).stdout
+    assert biorepro("claims", "--results", results).stdout == biorepro("claims").stdout

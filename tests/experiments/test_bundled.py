@@ -1,0 +1,105 @@
+"""The bundled models, and model files from earlier releases."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import bgru_attention
+import cwblstm
+from cwblstm import scorer
+from experiments.corpora import ner, samples
+from preprocessing import assets
+from preprocessing.counts import Counts
+from preprocessing.document import Document
+from preprocessing.formats import reading, writing
+
+ROOT = Path(__file__).parents[2]
+TEXT = "Listeria monocytogenes was isolated from raw milk."
+
+
+def mentions(output):
+    return [(e["type"], e["text"]) for e in json.loads(output)["entities"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("disease", "Her son has cystic fibrosis.", [("Disease", "cystic fibrosis")]),
+        ("drug", "It raises the level of warfarin.", [("drug", "warfarin")]),
+        ("clinical", "She complains of chest pain.", [("problem", "chest pain")]),
+        ("biotope", TEXT, [("Bacteria", "Listeria monocytogenes"), ("Habitat", "raw milk")]),
+    ],
+)
+def test_each_tagger_by_its_name(biorepro, name, text, expected):
+    assert mentions(biorepro("tag", "-", "--model", name, stdin=text).stdout) == expected
+    card = biorepro("models", name).stdout
+    assert all(part in card for part in (expected[0][0], "Licence", "Limits", "F "))
+
+
+def test_an_unknown_name_lists_the_known_ones(biorepro):
+    message = biorepro("tag", "-", "--model", "diseases", stdin=TEXT, status=1).stderr
+    assert "disease, drug, clinical, biotope" in message
+
+
+def test_a_cards_score_is_that_of_the_file(mirror):
+    gold = ner.ncbi().test
+    pairs = zip(gold, cwblstm.load("disease").annotate(gold), strict=True)
+    found = Counts.total(scorer.count(a.entities, b.entities) for a, b in pairs)
+    record = json.loads((assets.FOLDER / "disease.record.json").read_text())
+    [counts] = record["settings"]["counts"].values()
+    assert found.f1 == pytest.approx(Counts(*counts).f1, abs=0.2)
+
+
+def test_relate_tags_raw_text_and_keeps_the_entities_that_are_given(biorepro, tmp_path):
+    annotated = samples.biotopes().dev[0]
+    writing.write([Document("raw", TEXT), annotated], "brat", tmp_path / "in")
+    writing.write([Document("without", TEXT)], "standoff", tmp_path / "in" / "sub")
+    biorepro("relate", tmp_path / "in", "--out", tmp_path / "out.jsonl")
+    found = {document.id: document for document in reading.read(tmp_path / "out.jsonl")}
+    assert [(r.type, r.source, r.target) for r in found["raw"].relations] == [
+        ("Lives_In", "T1", "T2")
+    ]
+    assert found[annotated.id].entities == annotated.entities
+    assert found["without"].entities == ()
+    assert "--entities" in biorepro("relate", tmp_path / "in" / "sub", status=1).stderr
+
+
+def test_models_of_format_1_give_what_they_gave():
+    [document] = cwblstm.load(ROOT / "tests/stored/tagger-1.npz").annotate([Document("a", TEXT)])
+    [event] = bgru_attention.load(ROOT / "tests/stored/relations-1.npz").relate(document)
+    confidences = [item.confidence for item in (*document.entities, event)]
+    assert confidences == pytest.approx([0.9857, 0.9541, 0.6575], abs=2e-4)
+
+
+def test_the_assets_stay_within_45_megabytes():
+    assert sum(file.stat().st_size for file in assets.FOLDER.glob("*.*")) < 45e6
+
+
+def test_a_wheel_works_away_from_the_checkout(tmp_path):
+    """It is unpacked, and its dependencies are this environment's."""
+    source, site = tmp_path / "source", tmp_path / "site"
+    ignored = shutil.ignore_patterns(".*", "build", "out", "*.egg-info", "__pycache__")
+    shutil.copytree(ROOT, source, ignore=ignored)
+    build = "from setuptools import build_meta; build_meta.build_wheel('..')"
+    subprocess.run([sys.executable, "-c", build], cwd=source, capture_output=True, check=True)
+    shutil.unpack_archive(next(tmp_path.glob("*.whl")), site, "zip")
+    program = "import experiments.cli as c, sys; print(c.__file__, file=sys.stderr); c.main()"
+    for command, expected in (
+        (["relate", "-"], "Lives_In"),
+        (["table", "all", "--archived"], "Tuned"),
+    ):
+        done = subprocess.run(
+            [sys.executable, "-c", program, *command],
+            cwd=site,
+            env=os.environ | {"PYTHONPATH": ""},
+            input=TEXT,
+            capture_output=True,
+            text=True,
+        )
+        assert done.stderr.startswith(str(site))
+        assert expected in done.stdout, done.stderr

@@ -1,0 +1,97 @@
+"""PyTensor with JAX, on the CPU: `make test BACKEND=jax`."""
+
+import json
+import os
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import bgru_attention
+import cwblstm
+from bgru_attention import model
+from bgru_attention.instances import Instance
+from bgru_attention.settings import Settings
+from experiments import records
+from experiments.corpora import samples
+from experiments.gpu import parity
+from preprocessing.document import Document
+from theano_backend import together
+
+ROOT = Path(__file__).parents[2]
+TEXT = "Listeria monocytogenes was isolated from raw milk."
+
+
+def test_the_rehearsal_of_gpu_check_finds_every_setting_as_in_theano(biorepro):
+    output = biorepro("gpu-check", "--rehearse").stdout
+    assert all(f"Parity, {case}: at most" in output for case in parity.cases())
+    assert "BGRU training, 3 seeds" in output
+    assert "CWBLSTM training, 2 seeds" in output
+
+
+def test_gpu_check_fails_on_other_numbers(biorepro, monkeypatch):
+    name, compute = next(iter(parity.cases().items()))
+    wrong = {name: lambda: {key: a + 2e-4 for key, a in compute().items()}}
+    monkeypatch.setattr(parity, "cases", lambda: wrong)
+    assert "further than" in biorepro("gpu-check", "--rehearse", status=1).stderr
+
+
+def test_seeds_side_by_side_learn_what_each_learns_alone():
+    """Their batches differ in length, and they stop at different epochs."""
+    instances = [
+        Instance(("a",) * size, ("NN",) * size, (), 0, size - 1, size % 2) for size in range(2, 12)
+    ]
+    found = {}
+
+    def train(way, seed):
+        *_, (trained, _) = model.train(instances, Settings(epochs=seed + 1), seed)
+        found[way, seed] = [prediction.probability for prediction in trained.predict(instances)]
+
+    together.run([partial(train, "together", seed) for seed in range(3)])
+    for seed in range(3):
+        train("alone", seed)
+        np.testing.assert_allclose(found["together", seed], found["alone", seed], atol=1e-4)
+
+
+def test_table1_agrees_with_the_archive_and_its_records_name_the_back_end(
+    mirror, fresh_cache, biorepro
+):
+    rows = json.loads(biorepro("table", "table1", "--seeds", 3, "--json").stdout)["rows"]
+    assert {row["archive"] for row in rows} <= {"identical", "within the seeds' spread"}
+    runs = list(map(records.read, fresh_cache.glob("runs-jax-cpu/bb/*/*.json")))
+    assert len(runs) == sum(row["n"] for row in rows) == 12
+    where = {(run["environment"]["backend"], run["environment"]["device"]) for run in runs}
+    assert where == {("pytensor-jax", "cpu")}
+
+
+def test_theanos_model_files_give_the_same_here():
+    [document] = cwblstm.load(ROOT / "tests/stored/tagger-1.npz").annotate([Document("a", TEXT)])
+    [event] = bgru_attention.load(ROOT / "tests/stored/relations-1.npz").relate(document)
+    confidences = [item.confidence for item in (*document.entities, event)]
+    assert confidences == pytest.approx([0.9857, 0.9541, 0.6575], abs=2e-4)
+
+
+@pytest.mark.skipif(not (ROOT / ".venv/bin/biorepro").exists(), reason="needs `make install`")
+def test_a_model_trained_here_gives_the_same_in_theano(biorepro, tmp_path):
+    corpus, path = samples.FOLDER / "biotopes-train.jsonl", tmp_path / "m"
+    biorepro("train", "relations", corpus, "--dev", corpus, "--epochs", 2, "--out", path)
+    relate = ["relate", corpus, "--model", path]
+    other = subprocess.run([ROOT / ".venv/bin/biorepro", *relate], capture_output=True, check=True)
+    ours, theirs = (
+        [r["confidence"] for line in output.splitlines() for r in json.loads(line)["relations"]]
+        for output in (biorepro(*relate).stdout, other.stdout)
+    )
+    assert ours
+    assert ours == pytest.approx(theirs, abs=2e-4)
+
+
+@pytest.mark.parametrize("command", [["gpu-check"], ["table", "table1", "--device", "gpu"]])
+def test_a_gpu_that_is_absent_is_an_error(command):
+    program = [sys.executable, "-c", "from experiments.cli import main; main()", *command]
+    hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
+    done = subprocess.run(program, env=hidden, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr.startswith("Error: JAX finds no GPU")
