@@ -53,10 +53,11 @@ vectors_option = click.option(
 )
 
 
-def _use_device(_context: click.Context, _option: click.Parameter, chosen: str | None) -> None:
+def _use_device(context: click.Context, _option: click.Parameter, chosen: str | None) -> None:
     if chosen:
         os.environ[device.VARIABLE] = chosen
-    device.name()  # A GPU that is absent is reported before any work is done.
+    # A GPU that is absent is reported before any work is done. Slurm's are on other nodes.
+    (device.chosen if context.params.get("slurm") else device.name)()
 
 
 device_option = click.option(

@@ -33,7 +33,9 @@ _jobs = click.option("--jobs", type=click.IntRange(1), help="Runs at a time [one
 @_jobs
 @click.option("--archived", is_flag=True, help="Print the archived runs, and train nothing.")
 @click.option("--demo", is_flag=True, help="Use the bundled sample in place of the corpora.")
-@click.option("--slurm", metavar="PARTITION", help="Send the runs to this Slurm partition.")
+@click.option(
+    "--slurm", metavar="PARTITION", is_eager=True, help="Send the runs to this Slurm partition."
+)
 @commands.i2b2_option
 @commands.vectors_option
 @commands.claims_option

@@ -68,9 +68,7 @@ class Entities(Experiment):
     def inputs(self) -> str:
         found = _inputs(self.corpus, self.folder, self.settings.vectors)
         if self.settings.frozen:
-            meanings = [
-                example.meanings for split in self.splits() for example in examples_of(split)
-            ]
+            meanings = [e.meanings for split in self.splits() for e in examples_of(split)]
             return digest(found, meanings, table.fingerprint(self.settings.frozen))
         return found
 
