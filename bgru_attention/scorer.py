@@ -70,7 +70,7 @@ def count_from_text(gold: Document, predicted: Document, exact: bool) -> Counts:
 
 def read_predictions(gold: Sequence[Document], path: Path) -> Iterator[list[Pair]]:
     """Each gold document's predicted events. As in the shared task, each needs its .a2 file."""
-    found: dict[str, files.File] = {}
+    found: dict[str, files.Stored] = {}
     for file in files.walk(path):
         if files.suffix(file) == ".a2" and found.setdefault(files.stem(file), file) is not file:
             raise InputError(f"{file}: {found[files.stem(file)]} is for the same document")

@@ -24,7 +24,7 @@ _TITLES = {
 }
 
 
-def splits(names: Sequence[str]) -> Mapping[str, files.File]:
+def splits(names: Sequence[str]) -> Mapping[str, files.Stored]:
     """A published corpus by its name, or the user's paths. A lone folder's splits are its parts."""
     if len(names) > 1:
         return {name: Path(name) for name in names}
@@ -44,7 +44,7 @@ def splits(names: Sequence[str]) -> Mapping[str, files.File]:
     return {part.name: part for part in named} if whole and not standoff else {names[0]: path}
 
 
-def audit(paths: Mapping[str, files.File]) -> Findings:
+def audit(paths: Mapping[str, files.Stored]) -> Findings:
     findings: Findings = {}
     passages: dict[str, dict[str, str]] = {}
     for name, path in paths.items():

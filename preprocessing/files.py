@@ -6,7 +6,6 @@ import hashlib
 import io
 import lzma
 import os
-import sys
 import uuid
 import zipfile
 import zlib
@@ -16,8 +15,10 @@ from pathlib import Path
 from typing import IO, Any
 
 from preprocessing.errors import InputError
+from preprocessing.pipes import HEAD_BYTES, Pipe
 
-File = Path | zipfile.Path
+Stored = Path | zipfile.Path
+File = Stored | Pipe
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_LINE_BYTES = 16 * 2**20
@@ -26,6 +27,7 @@ _DECOMPRESSORS: dict[str, Callable[..., Any]] = {
     ".xz": lzma.open,
     ".bz2": bz2.open,
 }
+_DEVICES = (Path("/dev"), Path("/dev/fd"))
 _DAMAGE = (EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile)
 
 
@@ -41,7 +43,7 @@ def stem(file: File) -> str:
     return Path(name.stem).stem if name.suffix.lower() in _DECOMPRESSORS else name.stem
 
 
-def walk(path: File) -> list[File]:
+def walk(path: Stored) -> list[Stored]:
     """The files in a folder or a zip, sorted and without hidden ones; or the one file given."""
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
@@ -53,10 +55,10 @@ def walk(path: File) -> list[File]:
     return _below(path)
 
 
-def _below(path: File) -> list[File]:
+def _below(path: Stored) -> list[Stored]:
     if not path.is_dir():
         return [path]
-    children: list[File] = sorted(path.iterdir(), key=lambda child: child.name)
+    children: list[Stored] = sorted(path.iterdir(), key=lambda child: child.name)
     visible = (child for child in children if not child.name.startswith((".", "__MACOSX")))
     return [file for child in visible for file in _below(child)]
 
@@ -80,18 +82,20 @@ def decode(data: bytes, file: object, first_line: int = 1) -> str:
         raise InputError.at(file, line, "the text is not UTF-8; save it as UTF-8") from None
 
 
+def head(file: File) -> str:
+    """Enough of a file's start to tell its format by. A pipe can still be read whole after it."""
+    if isinstance(file, Pipe):
+        data = file.head
+    else:
+        with open_bytes(file) as stream:
+            data = stream.read(HEAD_BYTES)
+    return data.decode("utf-8-sig", "replace")
+
+
 def read_text(file: File) -> str:
     """A whole file, with its line ends as they are."""
     with open_bytes(file) as stream:
-        return _read_all(stream, file)
-
-
-def read_input() -> str:
-    return _read_all(sys.stdin.buffer, "standard input")
-
-
-def _read_all(stream: IO[bytes], file: object) -> str:
-    data = stream.read(MAX_FILE_BYTES + 1)
+        data = stream.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{file}: over the limit of {MAX_FILE_BYTES >> 20} MB a file; split it")
     return decode(data, file)
@@ -125,7 +129,11 @@ def read_blocks(file: File) -> Iterator[list[tuple[int, str]]]:
 
 @contextmanager
 def writing(path: Path) -> Iterator[IO[bytes]]:
-    """Write a file that appears whole or not at all."""
+    """Write a file that appears whole or not at all. A pipe or a device is written to in place."""
+    if path.is_fifo() or path.parent in _DEVICES:
+        with path.open("ab") as stream:
+            yield stream
+        return
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:

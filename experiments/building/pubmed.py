@@ -28,7 +28,7 @@ class Collection:
     def __iter__(self) -> Iterator[Document]:
         return (document for file in self.files for document in self.read(file))
 
-    def read(self, file: files.File) -> Iterator[Document]:
+    def read(self, file: files.Stored) -> Iterator[Document]:
         """Plain text is streamed a line at a time. It has no PMIDs, unless its name is one."""
         if files.suffix(file) == ".txt":
             documents = (Document(files.stem(file), line) for _, line in files.read_lines(file))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from preprocessing import pipes
 from preprocessing.errors import InputError
 from theano_backend import device
 
@@ -26,9 +27,6 @@ CORPUS_FORMATS = click.Choice(
 
 input_argument = click.argument(
     "source", metavar="INPUT", type=click.Path(exists=True, allow_dash=True, path_type=Path)
-)
-out_option = click.option(
-    "--out", type=NEW, help="A file; for brat, standoff, ddi and i2b2, a folder."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 form_option = click.option(
@@ -51,6 +49,17 @@ vectors_option = click.option(
     type=click.Path(exists=True, dir_okay=False, resolve_path=True),
     help="Your own word vectors: word2vec (text or .bin) or GloVe.",
 )
+
+
+def out_option(
+    kind: click.Path = NEW, what: str = "A file; for brat, standoff, ddi and i2b2, a folder"
+) -> Any:
+    return click.option(
+        "--out",
+        type=kind,
+        callback=lambda _context, _option, path: None if path == pipes.STANDARD else path,
+        help=f"{what} [standard output].",
+    )
 
 
 def _use_device(context: click.Context, _option: click.Parameter, chosen: str | None) -> None:
@@ -81,8 +90,9 @@ def print_sheets(sheets: Iterable["Sheet"], form: str = "text") -> None:
 
 def protect(source: Path, out: Path | None) -> None:
     """Refuse an output that could replace an input."""
-    if out is None or not out.exists():
+    if out is None or not out.exists() or pipes.is_pipe(out):
         return
+    source = Path("/dev/stdin") if source == pipes.STANDARD else source  # It may be a file.
     source, out = source.resolve(), out.resolve()
     annotations = {source.with_suffix(end) for end in (".txt", ".ann", ".a1", ".a2", ".con")}
     beside = source.is_file() and (out == source.parent or out in annotations)
@@ -94,17 +104,11 @@ def protect(source: Path, out: Path | None) -> None:
 def documents_in(source: Path, out: Path | None, label: str) -> Iterator[Iterator["Document"]]:
     """A command's input. Files that cannot be read are named once the rest has been written."""
     from experiments.progress import track
-    from preprocessing import files
-    from preprocessing.document import Document
     from preprocessing.formats import reading
 
     protect(source, out)
     skipped: list[InputError] = []
-    piped = str(source) == "-"
-    documents = (
-        [Document("input", files.read_input())] if piped else reading.read(source, None, skipped)
-    )
-    yield track(documents, label, quiet=out is None)
+    yield track(reading.read(source, None, skipped), label, quiet=out is None)
     if skipped:
         lines = [
             f"{len(skipped)} of the files could not be read; the others were written.",

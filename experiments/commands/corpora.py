@@ -20,9 +20,9 @@ def data() -> None:
 @click.command()
 @commands.input_argument
 @click.option("--to", "form", type=commands.CORPUS_FORMATS, required=True)
-@commands.out_option
+@commands.out_option()
 def convert(source: Path, form: str, out: Path | None) -> None:
-    """Convert a corpus: a file, a folder or a zip."""
+    """Convert a corpus: a file, a folder, a zip, or - for standard input."""
     with commands.documents_in(source, out, "Documents converted") as documents:
         commands.write_documents(documents, form, out)
 
@@ -47,7 +47,7 @@ def audit(corpus: tuple[str, ...], as_json: bool) -> None:
 @click.command()
 @commands.input_argument
 @click.option("--pretokenized", is_flag=True, help="A sentence a line, split on spaces.")
-@click.option("--out", type=commands.NEW_FILE)
+@commands.out_option(commands.NEW_FILE, "A file")
 def parse(source: Path, pretokenized: bool, out: Path | None) -> None:
     """Analyse text, and write GDep's eight columns. INPUT may be - for standard input."""
     from preprocessing import analyser

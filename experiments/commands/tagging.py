@@ -40,7 +40,7 @@ def _run(
 @commands.input_argument
 @click.option("--model", metavar="NAME|PATH", required=True, help=f"{_TAGGERS}.")
 @_to
-@commands.out_option
+@commands.out_option()
 @_jobs
 @commands.device_option
 def tag(source: Path, model: str, form: str | None, out: Path | None, jobs: int) -> None:
@@ -53,7 +53,7 @@ def tag(source: Path, model: str, form: str | None, out: Path | None, jobs: int)
 @click.option("--model", metavar="PATH", help="A file from `train relations` [lives-in].")
 @click.option("--entities", metavar="NAME|PATH", help=f"Find all entities afresh, with {_TAGGERS}.")
 @_to
-@commands.out_option
+@commands.out_option()
 @_jobs
 @commands.device_option
 def relate(

@@ -16,7 +16,7 @@ from preprocessing.splits import Documents, hold_out
 PUBLISHED = ("ncbi", "ddi", "mtsamples")
 
 
-def paths(corpus: str) -> dict[str, files.File]:
+def paths(corpus: str) -> dict[str, files.Stored]:
     """Where each split lies, as its publishers divided the corpus."""
     if corpus == "ncbi":
         folder = fetch("ncbi-disease")
@@ -74,7 +74,7 @@ def i2b2(folder: Path) -> Corpus:
     """The folders that licence holders receive, anywhere below `folder`."""
     found = files.walk(folder)
 
-    def named(ending: str, *parents: str) -> dict[str, files.File]:
+    def named(ending: str, *parents: str) -> dict[str, files.Stored]:
         return {
             files.stem(file): file
             for file in found

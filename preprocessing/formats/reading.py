@@ -1,4 +1,4 @@
-"""Reading any corpus: a file, a folder or a zip, in whichever formats it holds."""
+"""Reading any corpus: a file, a folder, a zip or a pipe, in whichever formats it holds."""
 
 import re
 from collections import defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from preprocessing import files
+from preprocessing import files, pipes
 from preprocessing.document import Document
 from preprocessing.errors import Faults, InputError, report
 from preprocessing.formats import conll, ddi, i2b2, jsonl, pubmed, pubtator, standoff
@@ -14,15 +14,21 @@ from preprocessing.formats import conll, ddi, i2b2, jsonl, pubmed, pubtator, sta
 _STANDOFF = (".a1", ".a2", ".ann")
 _COLUMNS = (".conll", ".bio", ".iob", ".iob2", ".bioes")
 _READABLE = (".txt", ".tsv", ".xml", ".jsonl", ".pubtator", *_COLUMNS)
-_XML_ROOT = re.compile(rb"<([A-Za-z][\w.:-]*)")
+_XML_ROOT = re.compile(r"<([A-Za-z][\w.:-]*)")
+_XML_START = re.compile(r"\s*<(\?xml |(!DOCTYPE )?PubmedArticleSet)")
+_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 
-def read(path: files.File, faults: Faults = None, skipped: Faults = None) -> Iterator[Document]:
+def read(path: files.Stored, faults: Faults = None, skipped: Faults = None) -> Iterator[Document]:
     """Stream the documents at `path`.
 
     Wrong offsets are raised, or collected in `faults`. In a folder or zip, the error of a file that
     cannot be read is raised, or collected in `skipped` while the other files go on.
     """
+    if isinstance(path, Path) and pipes.is_pipe(path):
+        with pipes.opened(path) as pipe:
+            yield from _read_alone(pipe, faults)
+        return
     found = files.walk(path)
     named = found == [path]
     if named:
@@ -66,7 +72,7 @@ def _is_paperwork(file: files.File) -> bool:
     return files.stem(file).upper() in ("README", "LICENSE", "LICENCE")
 
 
-def _with_companions(file: files.File) -> list[files.File]:
+def _with_companions(file: files.Stored) -> list[files.Stored]:
     """A text or an annotation file, with the others of the same name beside it."""
     paired = (".txt", ".con", *_STANDOFF)
     if not isinstance(file, Path) or files.suffix(file) not in paired:
@@ -75,7 +81,7 @@ def _with_companions(file: files.File) -> list[files.File]:
     return [file, *(other for other in others if other.is_file())]
 
 
-def _concept_files(found: list[files.File]) -> dict[str, files.File]:
+def _concept_files(found: list[files.Stored]) -> dict[str, files.File]:
     """i2b2 keeps its .con files in another folder than the notes, so they pair by name alone."""
     notes = {files.stem(file) for file in found if files.suffix(file) == ".txt"}
     concepts: dict[str, files.File] = {}
@@ -90,12 +96,13 @@ def _concept_files(found: list[files.File]) -> dict[str, files.File]:
 
 
 def _read_alone(file: files.File, faults: Faults) -> Iterator[Document]:
-    ending = files.suffix(file)
-    if ending == ".xml":
-        return _read_xml(file, faults)
-    if ending == ".jsonl":
+    ending, head = files.suffix(file), files.head(file)
+    unnamed = ending not in _READABLE or ending == ".txt"
+    if ending == ".xml" or (unnamed and _XML_START.match(head)):
+        return _read_xml(file, head, faults)
+    if ending == ".jsonl" or (unnamed and _JSON_START.match(head)):
         return jsonl.read(file, faults)
-    first = list(islice((line for _, line in files.read_lines(file) if line.strip()), 10))
+    first = list(islice(filter(str.strip, re.split(r"[\r\n]", head)), 10))
     if ending == ".pubtator" or any(pubtator.PASSAGE.fullmatch(line) for line in first[:1]):
         return pubtator.read(file, faults)
     if ending in _COLUMNS or _looks_like_columns(first):
@@ -112,10 +119,8 @@ def _looks_like_columns(lines: list[str]) -> bool:
     return len(tags) > max(1, len(lines) / 2) and any(tag == "O" or "-" in tag for tag in tags)
 
 
-def _read_xml(file: files.File, faults: Faults) -> Iterator[Document]:
-    with files.open_bytes(file) as stream:
-        match = _XML_ROOT.search(stream.read(4096))
-    root = match[1].decode() if match else ""
+def _read_xml(file: files.File, head: str, faults: Faults) -> Iterator[Document]:
+    root = match[1] if (match := _XML_ROOT.search(head)) else ""
     if root == "PubmedArticleSet":
         return pubmed.read_xml(file)
     if root == "document":
