@@ -1,5 +1,7 @@
 """The `biorepro` command. Each subcommand imports what it needs when it runs, to start quickly."""
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -28,6 +30,10 @@ class _Commands(click.Group):
 @click.version_option(package_name="biorepro")
 def main() -> None:
     """Reproduce two biomedical NLP papers, and check their claims."""
+    # Imports and graphs make many objects that live to the end. Searching them for cycles, as
+    # they are made and again at exit, takes an eighth of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 for module in (building, checking, corpora, scoring, tables, tagging, training):
