@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from preprocessing import abbreviations, analyser, bio
 from preprocessing.document import Document, Span
-from preprocessing.tokens import sentence_tokens
+from preprocessing.tokens import sentence_tokens, words_at
 
 
 class Example(NamedTuple):
@@ -26,7 +26,7 @@ class Prepared(NamedTuple):
 def prepare(document: Document) -> Prepared:
     """Sentences and tokens come from the text alone; the annotations only set the tags."""
     sentences = sentence_tokens(document)
-    words = [[document.text[start:end] for start, end in spans] for spans in sentences]
+    words = [words_at(document.text, spans) for spans in sentences]
     pos, tags = map(analyser.bundled().pos, words), bio.to_tags(sentences, document.entities)
     return Prepared(document, list(map(Example, sentences, words, pos, tags, _meanings(words))))
 

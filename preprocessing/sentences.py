@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from preprocessing import assets, files
 from preprocessing.document import Document, Span
@@ -66,7 +67,7 @@ def _begins(passage: str, start: int, cased: bool) -> bool:
     if _SHORT_FORM.search(before.rstrip()):
         return following[0].isupper()
     # "p53" and "mRNA" may open a sentence; in cased text, a plain lower-case word does not.
-    word = following.rstrip(".,;:)")
+    word = normalize("NFC", following.rstrip(".,;:)"))
     return not (cased and word.isalpha() and word.islower())
 
 

@@ -1,7 +1,8 @@
 """Two tokenisers. Both give character spans, and neither sees an annotation."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from unicodedata import normalize
 
 from preprocessing.document import Document, Span
 from preprocessing.errors import InputError
@@ -13,7 +14,7 @@ LONGEST_SENTENCE = 2500
 # Combining accents stay with their letter, and invisible characters count as white space.
 _ACCENTS = r"\u0300-\u036f"
 _BLANK = r"\s\u200b\ufeff"
-_FINE = re.compile(rf"[\w{_ACCENTS}]+|[^\w{_BLANK}]")
+_FINE = re.compile(rf"[\w{_ACCENTS}]+|[^\w{_BLANK}][{_ACCENTS}]*")
 
 _ALONE = r"""()\[\]{}<>,;:?!%$&#@"“”"""
 _CLITIC = r"(?:['’]s?|n['’]t)(?![\w'’-])"
@@ -64,6 +65,11 @@ def sentence_tokens(
         for tokens in (tokenise(document.text, span) for span in sentences_of(document))
         for first in range(0, len(tokens), LONGEST_SENTENCE)
     ]
+
+
+def words_at(text: str, spans: Iterable[Span]) -> list[str]:
+    """What the models read. An accent is the same whether or not it is a character of its own."""
+    return [normalize("NFC", text[start:end]) for start, end in spans]
 
 
 def fold(word: str) -> str:

@@ -11,7 +11,7 @@ from preprocessing.analyser.parser import Parser
 from preprocessing.analyser.stems import Stemmer
 from preprocessing.analyser.taggers import Tagger
 from preprocessing.document import Document, Sentence, Span, Token
-from preprocessing.tokens import gdep_tokens, sentence_tokens
+from preprocessing.tokens import gdep_tokens, sentence_tokens, words_at
 
 FILES = {
     "pos": "pos.crfsuite.xz",
@@ -54,7 +54,7 @@ class Analyser:
 
     def tag(self, text: str, tokens: Sequence[Span]) -> Sentence:
         """Everything but heads and labels, for one sentence's tokens."""
-        words = [text[start:end] for start, end in tokens]
+        words = words_at(text, tokens)
         described = features.describe(words)
         spelled = features.for_pos(described)
         tags = self._pos(spelled)

@@ -16,7 +16,8 @@ def read(file: files.File, faults: Faults = None) -> Iterator[Document]:
         try:
             document, mismatches = _document(json.loads(line), f"{files.stem(file)}-{number}")
         except json.JSONDecodeError as error:
-            raise InputError.at(file, number, f"bad JSON: {error.msg}") from None
+            cause = f"bad JSON: {error.msg}; each line must be one whole document"
+            raise InputError.at(file, number, cause) from None
         except KeyError as error:
             raise InputError.at(file, number, f"the field {error} is missing") from None
         except (TypeError, ValueError, AttributeError, RecursionError) as error:

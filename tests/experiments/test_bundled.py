@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unicodedata import normalize
 
 import pytest
 
@@ -39,6 +40,18 @@ def test_each_tagger_by_its_name(biorepro, name, text, expected):
     assert mentions(biorepro("tag", "-", "--model", name, stdin=text).stdout) == expected
     card = biorepro("models", name).stdout
     assert all(part in card for part in (expected[0][0], "Licence", "Limits", "F "))
+
+
+def test_accents_give_the_same_composed_or_not(biorepro):
+    def found(form):
+        text = normalize(form, "Listeria was isolated from raw milk and crème in Québec (pH ≠ 7).")
+        document = json.loads(biorepro("relate", "-", stdin=text).stdout)
+        assert document["text"] == text
+        spans = [(slice(*e["spans"][0]), e["confidence"]) for e in document["entities"]]
+        return [(normalize("NFC", text[at]), p) for at, p in spans], document["relations"]
+
+    assert all(found("NFC"))
+    assert found("NFD") == found("NFC")
 
 
 def test_an_unknown_name_lists_the_known_ones(biorepro):
