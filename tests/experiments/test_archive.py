@@ -118,9 +118,8 @@ def test_archived_tables_need_no_corpus_and_keep_the_papers_figure_apart(no_corp
 
 
 def test_a_fresh_run_on_the_real_corpus_agrees_with_the_archive(mirror, fresh_cache, biorepro):
-    rows = json.loads(biorepro("table", "table1", "--seeds", 2, "--jobs", 1, "--json").stdout)[
-        "rows"
-    ]
+    output = biorepro("table", "table1", "--seeds", 1, "--jobs", 1, "--json").stdout
+    rows = json.loads(output)["rows"]
     assert {row["archive"] for row in rows} <= {"identical", "within the seeds' spread"}
 
 

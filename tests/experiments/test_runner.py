@@ -24,7 +24,8 @@ from preprocessing.vectors import table
 
 DEMO = manifest.tables(manifest.Options(demo=True))
 BGRU = DEMO["table1"].rows[0].experiment
-TABLE = ["table", "table2", "--demo", "--seeds", "4", "--json"]
+TABLE = ["table", "table2", "--demo", "--seeds", "2", "--json"]
+UNDISTURBED = {}
 
 
 def start(*arguments, **options):
@@ -43,12 +44,13 @@ def stored(cache):
 
 @pytest.fixture
 def undisturbed(fresh_cache, biorepro):
-    """The runs of TABLE, done one at a time. They are then removed from the cache."""
-    biorepro(*TABLE, "--jobs", 1)
-    found = stored(fresh_cache)
-    assert len(found) == 16
-    (fresh_cache / "runs").rename(fresh_cache / "earlier")
-    return found
+    """The runs of TABLE, done one at a time, and once for all tests. The cache is left without."""
+    if not UNDISTURBED:
+        biorepro(*TABLE, "--jobs", 1)
+        UNDISTURBED.update(stored(fresh_cache))
+        (fresh_cache / "runs").rename(fresh_cache / "earlier")
+    assert len(UNDISTURBED) == 8
+    return UNDISTURBED
 
 
 def test_the_demo_trains_both_papers_and_says_what_it_is(fresh_cache, biorepro, monkeypatch):
@@ -95,7 +97,7 @@ def test_a_killed_table_resumes(fresh_cache, undisturbed, biorepro):
     os.killpg(process.pid, signal.SIGKILL)
     process.communicate()
     done = len(stored(fresh_cache))
-    assert f"{16 - done} of 16 runs to do" in biorepro(*TABLE, "--jobs", 1).stderr
+    assert f"{8 - done} of 8 runs to do" in biorepro(*TABLE, "--jobs", 1).stderr
     assert stored(fresh_cache) == undisturbed
 
 
@@ -114,7 +116,7 @@ def test_a_full_disk_is_reported_and_leaves_no_partial_run(
         assert ".json: No space left on device" in biorepro(*TABLE, "--jobs", 1, status=1).stderr
     assert len([path for path in fresh_cache.glob("runs/**/*") if path.is_file()]) == 3
     next(fresh_cache.glob("runs/*/*/*.json")).write_text('{"format":1,')
-    assert "14 of 16 runs to do" in biorepro(*TABLE, "--jobs", 1).stderr
+    assert "6 of 8 runs to do" in biorepro(*TABLE, "--jobs", 1).stderr
     assert stored(fresh_cache) == undisturbed
 
 

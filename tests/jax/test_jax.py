@@ -15,7 +15,7 @@ import cwblstm
 from bgru_attention import model
 from bgru_attention.instances import Instance
 from bgru_attention.settings import Settings
-from experiments import records
+from experiments import manifest, records
 from experiments.corpora import samples
 from experiments.gpu import parity
 from preprocessing.document import Document
@@ -57,12 +57,16 @@ def test_seeds_side_by_side_learn_what_each_learns_alone():
 
 
 def test_table1_agrees_with_the_archive_and_its_records_name_the_back_end(
-    mirror, fresh_cache, biorepro
+    mirror, fresh_cache, biorepro, monkeypatch
 ):
+    """Without BLSTM+SVM, which trains the BLSTM row six times over. `make demo` runs that too."""
+    table = manifest.tables()["table1"]
+    quick = table._replace(rows=[row for row in table.rows if row.system != "BLSTM+SVM"])
+    monkeypatch.setattr(manifest, "select", lambda *_: [quick])
     rows = json.loads(biorepro("table", "table1", "--seeds", 3, "--json").stdout)["rows"]
     assert {row["archive"] for row in rows} <= {"identical", "within the seeds' spread"}
     runs = list(map(records.read, fresh_cache.glob("runs-jax-cpu/bb/*/*.json")))
-    assert len(runs) == sum(row["n"] for row in rows) == 12
+    assert len(runs) == sum(row["n"] for row in rows) == 9
     where = {(run["environment"]["backend"], run["environment"]["device"]) for run in runs}
     assert where == {("pytensor-jax", "cpu")}
 
