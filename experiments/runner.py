@@ -25,14 +25,20 @@ def _warm_up(experiment: Experiment) -> None:
     gc.freeze()  # Graphs and corpora stay, and joblib would scan them all after every run.
 
 
+def side_by_side() -> bool:
+    """Whether seeds share their steps. On a CPU, mapping their joint buffers doubles the time."""
+    return device.chosen() == "gpu"
+
+
 def perform(work: Sequence[tuple[Run, Path]]) -> None:
-    """Runs of one experiment, and where to store them. Under JAX they train side by side."""
+    """Runs of one experiment, and where to store them."""
     work = [job for job in work if not _stored(*job)]  # Another table may have done some by now.
-    if device.JAX and work:
+    if side_by_side() and work:
         together.run([partial(_perform, *job, len(work)) for job in work])
     else:
         for run, path in work:
-            _warm_up(run.experiment)
+            if not device.JAX:  # JAX would compile shapes that no run has.
+                _warm_up(run.experiment)
             _perform(run, path)
 
 
@@ -85,7 +91,7 @@ def complete(
         import joblib
 
         # JAX spreads one process's work over the device, and each process compiles for itself.
-        work = rows(todo) if device.JAX else [[(run, run.cached())] for run in todo]
+        work = rows(todo) if side_by_side() else [[(run, run.cached())] for run in todo]
         jobs = min(jobs or (1 if device.JAX else joblib.cpu_count()), len(work))
         plan = f"{len(todo)} of {len(runs)} runs to do"
         if slurm is not None:
@@ -96,8 +102,9 @@ def complete(
         else:
             seconds = 0 if device.JAX else round(expected_seconds(todo) / jobs)
             estimate = f": about {timedelta(seconds=seconds)}, plus compiling" if seconds else ""
-            how = f"a row's seeds together, through JAX on {device.name()}"
-            say(f"{plan}, {how if device.JAX else f'{jobs} at a time'}{estimate}.")
+            how = "a row's seeds together" if side_by_side() else f"{jobs} at a time"
+            where = f", through JAX on {device.name()}" if device.JAX else ""
+            say(f"{plan}, {how}{where}{estimate}.")
             parallel = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)
             finished = parallel(map(joblib.delayed(perform), work))
             list(track(finished, "Training", len(work)))

@@ -24,7 +24,9 @@ _names = click.argument("names", metavar="NAME...", nargs=-1, required=True, typ
 _seeds = click.option(
     "--seeds", type=click.IntRange(1, 1000), help="Runs a row [30 for paper 1, 5 for paper 2]."
 )
-_jobs = click.option("--jobs", type=click.IntRange(1), help="Runs at a time [one a core].")
+_jobs = click.option(
+    "--jobs", type=click.IntRange(1), help="Runs at a time [one a core; under JAX, one]."
+)
 
 
 @click.command()

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ import cwblstm
 from bgru_attention import model
 from bgru_attention.instances import Instance
 from bgru_attention.settings import Settings
-from experiments import manifest, records
+from experiments import manifest, records, runner
 from experiments.corpora import samples
 from experiments.gpu import parity
 from preprocessing.document import Document
@@ -56,17 +57,29 @@ def test_seeds_side_by_side_learn_what_each_learns_alone():
         np.testing.assert_allclose(found["together", seed], found["alone", seed], atol=1e-4)
 
 
-def test_table1_agrees_with_the_archive_and_its_records_name_the_back_end(
-    mirror, fresh_cache, biorepro, monkeypatch
+@pytest.mark.parametrize(("table", "system"), [("table1", "BLSTM+SVM"), ("ner-table2", "CWBLSTM")])
+def test_a_row_trained_as_on_a_gpu_predicts_what_its_runs_do_alone(
+    table, system, fresh_cache, monkeypatch
 ):
-    """Without BLSTM+SVM, which trains the BLSTM row six times over. `make demo` runs that too."""
-    table = manifest.tables()["table1"]
-    quick = table._replace(rows=[row for row in table.rows if row.system != "BLSTM+SVM"])
-    monkeypatch.setattr(manifest, "select", lambda *_: [quick])
+    [chosen] = manifest.select([table], manifest.Options(demo=True))
+    runs = records.runs_of([row.experiment for row in chosen.rows if row.system == system], 2)
+    alone = runner.complete(runs)
+    for run in runs:
+        run.cached().unlink()
+    monkeypatch.setattr(runner, "side_by_side", lambda: True)
+    monkeypatch.setattr(together, "run", parties := mock.Mock(wraps=together.run))
+    shared = runner.complete(runs)
+    assert [len(call.args[0]) for call in parties.call_args_list] == [2]
+    assert [shared[run]["documents"] for run in runs] == [alone[run]["documents"] for run in runs]
+
+
+def test_table1_agrees_with_the_archive_and_its_records_name_the_back_end(
+    mirror, fresh_cache, biorepro
+):
     rows = json.loads(biorepro("table", "table1", "--seeds", 3, "--json").stdout)["rows"]
     assert {row["archive"] for row in rows} <= {"identical", "within the seeds' spread"}
     runs = list(map(records.read, fresh_cache.glob("runs-jax-cpu/bb/*/*.json")))
-    assert len(runs) == sum(row["n"] for row in rows) == 9
+    assert len(runs) == sum(row["n"] for row in rows) == 12
     where = {(run["environment"]["backend"], run["environment"]["device"]) for run in runs}
     assert where == {("pytensor-jax", "cpu")}
 
