@@ -29,7 +29,7 @@ setup(
         f"pytensor~=3.4.1; {PYTENSOR}",
         f"jax>=0.11; {PYTENSOR}",
         "click>=8.2",
-        "gensim",
+        "gensim; python_version < '3.14'",  # It does not build on later ones.
         "jinja2",
         "joblib>=1.4",
         "matplotlib",

@@ -10,6 +10,12 @@ from experiments.commands import building, checking, corpora, scoring, tables, t
 from preprocessing.errors import InputError
 from theano_backend.errors import SetupError
 
+# Packages that an installation may lack.
+_REMEDIES = {
+    "gensim": "it does not install on Python 3.14 or later, so use an earlier one for this",
+    "submitit": 'run `pip install ".[slurm]"` in the checkout',
+} | dict.fromkeys(("torch", "torchcrf"), "`make bench` and `make gpu-check` install it")
+
 
 class _Commands(click.Group):
     """Shows a fault that the user can mend as one message, without a traceback."""
@@ -19,6 +25,11 @@ class _Commands(click.Group):
             return super().invoke(context)
         except (InputError, SetupError) as error:
             raise click.ClickException(str(error)) from None
+        except ModuleNotFoundError as error:
+            package = str(error.name).partition(".")[0]
+            if package not in _REMEDIES:
+                raise
+            raise click.ClickException(f"{package} is missing; {_REMEDIES[package]}") from None
         except BrokenPipeError:
             raise
         except OSError as error:

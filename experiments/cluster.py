@@ -19,10 +19,8 @@ _SECONDS_BETWEEN_POLLS = 5
 
 def complete(runs: Sequence[Run], partition: str) -> None:
     """One job a row. What a lost job leaves undone is submitted again."""
-    try:
-        import submitit
-    except ImportError:
-        raise InputError('Slurm needs submitit: `pip install ".[slurm]"` in the checkout') from None
+    import submitit
+
     if not (shutil.which("sbatch") and shutil.which("squeue")):
         raise InputError("sbatch and squeue are not on the PATH; run this on a Slurm login node")
     logs = cache_folder() / "slurm"

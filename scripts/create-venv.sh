@@ -21,8 +21,8 @@ try() {
 if [ -n "${PYTHON:-}" ]; then
     try 99 "$PYTHON"
 else
-    for newest in 11 13 99; do
-        try $newest python3.11 python3.10 python3.12 python3.13 python3 python \
+    for newest in 11 13 14 99; do
+        try $newest python3.11 python3.10 python3.12 python3.13 python3.14 python3 python \
             "$pyenv"/3.11.*/bin/python "$pyenv"/3.1*/bin/python \
             "$(uv python find $advised 2>/dev/null || true)"
     done

@@ -18,6 +18,8 @@ PAPER1_WORDS = 5_990_000
 
 def build_paper1(pubmed: Sequence[Path], out: Path) -> None:
     """Skip-gram, domain-oriented and POS vectors, all from the text's first 5.99 million words."""
+    import gensim  # noqa: F401  # If it is missing, say so before the minutes of tagging.
+
     collection = Collection(pubmed)
     ids: set[str] = set()
     words = 0

@@ -1,8 +1,6 @@
 """Checking the machine, rebuilding the bundled assets, and measuring speed."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -112,14 +110,6 @@ def models(names: tuple[str, ...], out: Path) -> None:
     building.build(names or assets.TAGGERS + assets.LINKERS, out)
 
 
-@contextmanager
-def _needing_torch(target: str) -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise SetupError(f"{error.name} is missing; `make {target}` installs it") from None
-
-
 @click.command("gpu-check")
 @click.option("--rehearse", is_flag=True, help="Do the same on the CPU, with a small benchmark.")
 def gpu_check(rehearse: bool) -> None:
@@ -129,9 +119,8 @@ def gpu_check(rehearse: bool) -> None:
     os.environ[device.VARIABLE] = "cpu" if rehearse else "gpu"
     from experiments.gpu import check
 
-    with _needing_torch("gpu-check"):
-        for line in check.run():
-            click.echo(line)
+    for line in check.run():
+        click.echo(line)
 
 
 @click.command()
@@ -141,9 +130,7 @@ def bench(parts: tuple[str, ...]) -> None:
     from importlib import import_module
 
     for part in parts or ("bgru", "tagger", "analyser"):
-        with _needing_torch("bench"):
-            module = import_module(f"experiments.benchmarks.{part}")
-        for line in module.run():
+        for line in import_module(f"experiments.benchmarks.{part}").run():
             click.echo(line)
 
 

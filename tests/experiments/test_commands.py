@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -60,6 +61,28 @@ def test_the_choices_on_the_command_line_are_those_that_exist():
 def test_a_gpu_is_refused_rather_than_quietly_replaced(biorepro):
     assert "DEVICE=gpu" in biorepro("table", "table1", "--device", "gpu", status=1).stderr
     assert "FAILED  device" in biorepro("doctor", "--device", "gpu", status=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("package", "arguments", "remedy"),
+    [
+        ("gensim", ["build", "word2vec", "a.txt", "--out", "."], "use an earlier one"),
+        ("gensim", ["table", "ner-table2", "--demo", "--vectors", "v.bin"], "use an earlier one"),
+        ("torch", ["bench", "bgru"], "`make bench`"),
+        ("submitit", ["table", "table1", "--demo", "--slurm", "main"], '".[slurm]"'),
+    ],
+)
+def test_a_missing_package_is_named_with_its_remedy(package, arguments, remedy, tmp_path):
+    (tmp_path / "a.txt").write_text("Listeria grows in milk.")
+    (tmp_path / "v.bin").touch()
+    hide = f"import sys; sys.modules[{package!r}] = None"
+    program = [sys.executable, "-c", f"{hide}; from experiments.cli import main; main()"]
+    fresh = os.environ | {"BIOREPRO_CACHE": str(tmp_path / "cache")}
+    done = subprocess.run([*program, *arguments], cwd=tmp_path, env=fresh, capture_output=True)
+    assert done.returncode == 1
+    message = done.stderr.decode().splitlines()[-1]
+    assert message.startswith(f"Error: {package} is missing; ")
+    assert remedy in message
 
 
 def test_parse_writes_what_the_gdep_reader_reads(tmp_path, biorepro):
