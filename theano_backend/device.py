@@ -8,6 +8,7 @@ from theano_backend.errors import SetupError
 JAX = sys.version_info >= (3, 12)  # setup.py's markers draw the same line.
 BACKEND = "pytensor-jax" if JAX else "theano-pymc"
 VARIABLE = "BIOREPRO_DEVICE"  # Through the environment, a choice reaches the workers too.
+_settled: str | None = None
 
 
 def chosen() -> str:
@@ -19,7 +20,18 @@ def chosen() -> str:
             "a GPU needs Python 3.12 or later and the `gpu` extra; `make install DEVICE=gpu` "
             "sets up .venv-gpu/bin/biorepro"
         )
+    if _settled not in (None, name):
+        raise SetupError(
+            f"this process already computes on the {_settled}; to use the {name}, start another "
+            f"and set {VARIABLE} before loading a model"
+        )
     return name
+
+
+def settle() -> None:
+    """JAX has started, and cannot move. From now on another choice is an error."""
+    global _settled
+    _settled = chosen()
 
 
 def name() -> str:

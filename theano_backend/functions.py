@@ -27,6 +27,7 @@ class Function:
         self._compiled = _engine.Evaluator(graph, wide)
 
     def __call__(self, parameters: Arrays, batch: Arrays) -> list[np.ndarray]:
+        device.chosen()  # A device that was asked for too late is an error.
         return self._compiled(parameters, batch)
 
 
@@ -62,6 +63,7 @@ class Trainer:
         ]
 
     def start(self, parameters: Arrays, rate: float) -> None:
+        device.chosen()
         self._run.rate, self._run.steps = rate, 0
         self._run.state = self._stepper.start(parameters)
 

@@ -40,6 +40,7 @@ def _start_jax() -> Any:
     # PyTensor sums in float64, and indexes in int64. JAX stays in 32 bits, and would say so.
     warnings.filterwarnings("ignore", "Explicitly requested dtype (float|int)64")
     jax.config.update("jax_default_device", found)
+    device.settle()
     return found
 
 

@@ -20,7 +20,8 @@ from experiments import manifest, records, runner
 from experiments.corpora import samples
 from experiments.gpu import parity
 from preprocessing.document import Document
-from theano_backend import together
+from theano_backend import device, together
+from theano_backend.errors import SetupError
 
 ROOT = Path(__file__).parents[2]
 TEXT = "Listeria monocytogenes was isolated from raw milk."
@@ -112,3 +113,14 @@ def test_a_gpu_that_is_absent_is_an_error(command):
     done = subprocess.run(program, env=hidden, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (1, "")
     assert done.stderr.startswith("Error: JAX finds no GPU")
+
+
+def test_a_gpu_asked_for_after_work_on_the_cpu_is_an_error(biorepro, monkeypatch):
+    tagger = cwblstm.load(ROOT / "tests/stored/tagger-1.npz")
+    assert tagger.tag(TEXT)
+    monkeypatch.setenv(device.VARIABLE, "gpu")
+    with pytest.raises(SetupError, match="already computes on the cpu"):
+        tagger.tag(TEXT)
+    with pytest.raises(SetupError, match="already computes on the cpu"):
+        next(model.train([Instance(("a", "b"), ("NN", "NN"), (), 0, 1, 0)], Settings(), 0))
+    assert "already computes" in biorepro("table", "table1", "--device", "gpu", status=1).stderr
