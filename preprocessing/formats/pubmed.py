@@ -1,5 +1,6 @@
 """Unlabelled collections: NLM's PubMed XML, and `ID TAB text` lines. Both are streamed."""
 
+import re
 from collections.abc import Iterator
 from xml.etree import ElementTree
 from xml.parsers import expat
@@ -7,6 +8,10 @@ from xml.parsers import expat
 from preprocessing import files
 from preprocessing.document import Document
 from preprocessing.errors import InputError
+
+# A whole cell as a spreadsheet quotes it. The csv module would also take a plain text that merely
+# begins with a quotation for one.
+_QUOTED = re.compile(r'(?<![^\t])"([^"]*(?:""[^"]*)*)"(?![^\t])')
 
 
 def read_xml(file: files.File) -> Iterator[Document]:
@@ -30,7 +35,10 @@ def read_xml(file: files.File) -> Iterator[Document]:
 def read_tsv(file: files.File) -> Iterator[Document]:
     for number, line in files.read_lines(file):
         if line.strip():
+            if '"' in line:
+                line = _QUOTED.sub(lambda cell: cell[1].replace('""', '"'), line)
             name, tab, text = line.partition("\t")
             if not tab:
-                raise InputError.at(file, number, "expected an id, a tab and the text")
-            yield Document(name.strip(), text)
+                cause = "expected an id, a tab and the text, with no line break in it"
+                raise InputError.at(file, number, cause)
+            yield Document(name.strip(), text.rstrip("\t"))

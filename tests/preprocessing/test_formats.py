@@ -1,3 +1,4 @@
+import csv
 import gzip
 import re
 import tempfile
@@ -284,3 +285,22 @@ def test_markup_and_terminal_codes_in_a_document_stay_text():
     expected = '# <i>\n[<script> ][cat](Y, "<b> 0.50) [2J\n  <u>: cat -> cat\n\n'
     assert display.text(document) == expected
     assert "\x1b[2J" not in display.coloured(document)
+
+
+@pytest.mark.parametrize("quoting", [None, csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize("spare", [[], ["", ""]])
+def test_a_tsv_from_a_spreadsheet_has_the_texts_that_were_typed(tmp_path, quoting, spare):
+    texts = ["Milk, raw.", '"Mad cow" or "BSE"', '"Unclosed', 'A 5" disc', "Title\tBody", ""]
+    rows = [[f"d{n}", text, *spare] for n, text in enumerate(texts)]
+    with (tmp_path / "a.tsv").open("w", newline="") as stream:
+        if quoting is None:
+            stream.writelines("\t".join(row) + "\n" for row in rows)
+        else:
+            csv.writer(stream, "excel-tab", quoting=quoting).writerows(rows)
+    assert [[d.id, d.text, *spare] for d in reading.read(tmp_path / "a.tsv")] == rows
+
+
+def test_a_line_break_in_a_tsv_cell_is_named(tmp_path):
+    (tmp_path / "a.tsv").write_text('a\t"First line\nsecond line"\n')
+    with pytest.raises(InputError, match=r"a\.tsv, line 2: .* no line break"):
+        list(reading.read(tmp_path / "a.tsv"))
