@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
 from typing import TypeVar
 
@@ -18,9 +18,17 @@ def say(message: str) -> None:
 
 
 def track(
-    items: Iterable[T], label: str, total: int | None = None, quiet: bool = False
+    items: Iterable[T],
+    label: str,
+    total: int | None = None,
+    quiet: bool = False,
+    weight: Callable[[T], float] = lambda _: 1,
 ) -> Iterator[T]:
-    """`quiet` is for results that go to standard output: a bar would garble them on a terminal."""
+    """`quiet` is for results that go to standard output: a bar would garble them on a terminal.
+
+    `weight` is an item's work, where the mean item's is 1. The time left goes by it.
+    """
+    out_of = f"/{total}" if total else ""
     console = Console(stderr=True)
     if quiet and sys.stdout.isatty():
         yield from items
@@ -29,22 +37,24 @@ def track(
         columns = (
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),
-            progress.MofNCompleteColumn(),
+            progress.TextColumn("{task.fields[done]}" + out_of),
             progress.TimeElapsedColumn(),
             progress.TimeRemainingColumn(),
         )
         with progress.Progress(
             *columns, console=console, speed_estimate_period=3600, redirect_stdout=False
         ) as bar:
-            yield from bar.track(items, total, description=label)
+            task = bar.add_task(label, total=total, done=0)
+            for done, item in enumerate(items, 1):
+                yield item
+                bar.update(task, advance=weight(item), done=done)
         return
     started = reported = time.monotonic()
+    work = 0.0
     for done, item in enumerate(items, 1):
         yield item
+        work += weight(item)
         if (now := time.monotonic()) - reported >= _SECONDS_BETWEEN_LINES:
             reported = now
-            if total:
-                left = timedelta(seconds=round((now - started) / done * (total - done)))
-                say(f"{label}: {done}/{total}, about {left} left")
-            else:
-                say(f"{label}: {done}")
+            left = timedelta(seconds=round((now - started) / work * ((total or work) - work)))
+            say(f"{label}: {done}{out_of}" + (f", about {left} left" if total else ""))

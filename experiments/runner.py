@@ -8,6 +8,8 @@ from datetime import timedelta
 from functools import cache, partial
 from pathlib import Path
 
+import numpy as np
+
 from experiments import archive, records
 from experiments.progress import say, track
 from experiments.records import Record, Run
@@ -40,6 +42,12 @@ def perform(work: Sequence[tuple[Run, Path]]) -> None:
             if not device.JAX:  # JAX would compile shapes that no run has.
                 _warm_up(run.experiment)
             _perform(run, path)
+
+
+def _perform_share(work: Sequence[tuple[Run, Path]], weight: float) -> float:
+    """Work ends in any order, so each part brings its weight back for the progress bar."""
+    perform(work)
+    return weight
 
 
 def _perform(run: Run, path: Path, sharing: int = 1) -> None:
@@ -100,12 +108,14 @@ def complete(
             say(f"{plan}, on Slurm.")
             cluster.complete(todo, slurm)
         else:
-            seconds = 0 if device.JAX else round(expected_seconds(todo) / jobs)
+            expected = [expected_seconds(run for run, _ in part) for part in work]
+            seconds = 0 if device.JAX else round(sum(expected) / jobs)
             estimate = f": about {timedelta(seconds=seconds)}, plus compiling" if seconds else ""
             how = "a row's seeds together" if side_by_side() else f"{jobs} at a time"
             where = f", through JAX on {device.name()}" if device.JAX else ""
             say(f"{plan}, {how}{where}{estimate}.")
             parallel = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)
-            finished = parallel(map(joblib.delayed(perform), work))
-            list(track(finished, "Training", len(work)))
+            costs = np.maximum(expected, 1)  # The archive may lack a row.
+            finished = parallel(map(joblib.delayed(_perform_share), work, costs / costs.mean()))
+            list(track(finished, "Training", len(work), weight=float))
     return {run: records.read(run.cached()) for run in runs}

@@ -1,0 +1,27 @@
+from types import SimpleNamespace
+
+from experiments import progress, records, runner
+from experiments.tasks.relations import Bound, Network
+
+
+def test_the_time_left_goes_by_each_runs_archived_time(monkeypatch, fresh_cache, capsys):
+    slow, quick = Network("slow", "sample"), Bound("quick", "sample")
+    runs = [records.Run(slow, 0), *(records.Run(quick, seed) for seed in range(3))]
+    seconds, clock = {slow: 600, quick: 40}, SimpleNamespace(now=0)
+
+    def perform(work):
+        clock.now += sum(seconds[run.experiment] for run, _ in work)
+
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(runner, "perform", perform)
+    monkeypatch.setattr(runner, "expected_seconds", lambda some: seconds[next(some).experiment])
+    monkeypatch.setattr(runner, "pending", list)
+    monkeypatch.setattr(records, "read", str)
+    runner.complete(runs, jobs=1)
+    assert capsys.readouterr().err.splitlines() == [
+        "4 of 4 runs to do, 1 at a time: about 0:12:00, plus compiling.",
+        "Training: 1/4, about 0:02:00 left",
+        "Training: 2/4, about 0:01:20 left",
+        "Training: 3/4, about 0:00:40 left",
+        "Training: 4/4, about 0:00:00 left",
+    ]
