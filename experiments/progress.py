@@ -28,7 +28,6 @@ def track(
 
     `weight` is an item's work, where the mean item's is 1. The time left goes by it.
     """
-    out_of = f"/{total}" if total else ""
     console = Console(stderr=True)
     if quiet and sys.stdout.isatty():
         yield from items
@@ -37,7 +36,7 @@ def track(
         columns = (
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),
-            progress.TextColumn("{task.fields[done]}" + out_of),
+            progress.TextColumn("{task.fields[done]}" + (f"/{total}" if total else "")),
             progress.TimeElapsedColumn(),
             progress.TimeRemainingColumn(),
         )
@@ -56,5 +55,8 @@ def track(
         work += weight(item)
         if (now := time.monotonic()) - reported >= _SECONDS_BETWEEN_LINES:
             reported = now
-            left = timedelta(seconds=round((now - started) / work * ((total or work) - work)))
-            say(f"{label}: {done}{out_of}" + (f", about {left} left" if total else ""))
+            if total:
+                left = timedelta(seconds=round((now - started) / work * (total - work)))
+                say(f"{label}: {done}/{total}, about {left} left")
+            else:
+                say(f"{label}: {done}")

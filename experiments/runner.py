@@ -98,8 +98,8 @@ def complete(
     if todo := pending(runs):
         import joblib
 
-        # JAX spreads one process's work over the device, and each process compiles for itself.
         work = rows(todo) if side_by_side() else [[(run, run.cached())] for run in todo]
+        # JAX spreads one process's work over the device, and each process compiles for itself.
         jobs = min(jobs or (1 if device.JAX else joblib.cpu_count()), len(work))
         plan = f"{len(todo)} of {len(runs)} runs to do"
         if slurm is not None:
