@@ -123,7 +123,9 @@ def _paper1(options: Options) -> list[Table]:
         Table("table2", "Paper 1, Table 2: the attention mechanism", "relations", attention),
         Table("table3", "Paper 1, Table 3: the word vectors", "relations", vectors),
         Table("settings", "Paper 1: its smaller claims", "relations", smaller),
-        Table("tuned-relations", "Our settings beside paper 1's", "relations", tuned),
+        Table(
+            "tuned-relations", "Our tuned system, mostly a logistic regression", "relations", tuned
+        ),
     ]
 
 
@@ -188,7 +190,7 @@ def _paper2(options: Options) -> list[Table]:
         ),
         table(8, "nearest training words", "neighbours", "cwblstm", tasks=["drug"]),
         table(0, "", "entities", "tuned", "cwblstm")._replace(
-            name="tuned-entities", title="Our settings beside paper 2's"
+            name="tuned-entities", title="Our tuned system, a CharCNN ensemble"
         ),
     ]
 

@@ -14,6 +14,10 @@ from experiments.verdicts import KINDS, Verdict
 from preprocessing.counts import Counts
 
 PAPERS = {1: "Attention BGRU", 2: "CWBLSTM"}
+_TUNED = {
+    "tuned-relations": "Tuned: mostly a logistic regression",
+    "tuned-entities": "Tuned: a CharCNN ensemble",
+}
 
 
 def tally(verdicts: Sequence[Verdict]) -> Sheet:
@@ -91,17 +95,23 @@ def _size(verdict: Verdict) -> dict[str, str]:
 
 
 def headline(study: Study) -> Sheet:
-    """Each paper's own model on each corpus, with its settings and with ours."""
+    """Each paper's own model on each corpus, and then our tuned systems under their own names."""
+    tuned = {
+        row: name
+        for table, name in _TUNED.items()
+        if table in study.tables
+        for row in study.tables[table].rows
+        if row.against is None
+    }
     rows = []
-    for row in study.main_rows:
-        s, tuned = summaries.summary(row, study.rows[row.id]), study.rows.get(f"{row.task}/tuned")
+    for row in [*study.main_rows, *tuned]:
+        s = summaries.summary(row, study.rows[row.id])
         rows.append({
-            "Model": row.system,
+            "Model": tuned.get(row, row.system),
             "Corpus": f"{s['corpus']}, {s['split']}",
             "Seeds": str(s["n"]),
             "F": spread(s, "f1"),
             "95% interval": interval(s["f1_interval"]),
-            "F, tuned": spread(summaries.summary(row, tuned), "f1") if tuned else "",
         })  # fmt: skip
     return Sheet.of("Our scores", rows)
 
