@@ -28,10 +28,12 @@ setup(
         f"scipy-openblas32; {THEANO}",
         f"pytensor~=3.4.1; {PYTENSOR}",
         f"jax>=0.11; {PYTENSOR}",
+        "bioc>=2.1",
         "click>=8.2",
         "gensim; python_version < '3.14'",  # It does not build on later ones.
         "jinja2",
         "joblib>=1.4",
+        "lxml>=5",
         "matplotlib",
         "nltk",
         "platformdirs",

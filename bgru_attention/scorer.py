@@ -6,11 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from bgru_attention.schema import LIVES_IN, Kind, pairs
-from preprocessing import files
+from preprocessing import files, folders
 from preprocessing.counts import Counts
 from preprocessing.document import Document, Entity
 from preprocessing.errors import InputError
 from preprocessing.formats import standoff
+from preprocessing.ledger import Ledger
 
 Pair = tuple[str, str]
 
@@ -71,7 +72,7 @@ def count_from_text(gold: Document, predicted: Document, exact: bool) -> Counts:
 def read_predictions(gold: Sequence[Document], path: Path) -> Iterator[list[Pair]]:
     """Each gold document's predicted events. As in the shared task, each needs its .a2 file."""
     found: dict[str, files.Stored] = {}
-    for file in files.walk(path):
+    for file in folders.walk(path):
         if files.suffix(file) == ".a2" and found.setdefault(files.stem(file), file) is not file:
             raise InputError(f"{file}: {found[files.stem(file)]} is for the same document")
     if strangers := sorted(found.keys() - {document.id for document in gold}):
@@ -80,7 +81,7 @@ def read_predictions(gold: Sequence[Document], path: Path) -> Iterator[list[Pair
         if document.id not in found:
             raise InputError(f"{path}: {document.id}.a2 is missing; an empty file means no events")
         file = found[document.id]
-        predicted = standoff.annotate(replace(document, relations=()), [file])
+        predicted = standoff.annotate(replace(document, relations=()), [file], Ledger())
         if len(predicted.entities) > len(document.entities):
             raise InputError(f"{file}: adds entities; BB-event links those of the .a1 file")
         if odd := [r.type for r in predicted.relations if r.type != LIVES_IN.type]:

@@ -8,7 +8,7 @@ from preprocessing import bio, files
 from preprocessing.counts import Counts
 from preprocessing.document import Entity
 from preprocessing.errors import InputError
-from preprocessing.formats.conll import TAG
+from preprocessing.formats.tokenised import TAG
 
 Tags = Sequence[str]
 _BOUNDARY = "-X-"

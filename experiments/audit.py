@@ -9,8 +9,8 @@ from typing import Any
 from experiments.corpora import bb, ner
 from preprocessing import bio, files
 from preprocessing.document import Document, Entity, Span, squeeze
-from preprocessing.errors import InputError
 from preprocessing.formats import reading
+from preprocessing.ledger import Ledger
 from preprocessing.tokens import sentence_tokens
 
 Findings = dict[str, dict[str, Any]]
@@ -48,8 +48,8 @@ def audit(paths: Mapping[str, files.Stored]) -> Findings:
     findings: Findings = {}
     passages: dict[str, dict[str, str]] = {}
     for name, path in paths.items():
-        faults: list[InputError] = []
-        documents = list(reading.read(path, faults))
+        ledger = Ledger(mismatches="keep")
+        documents = list(reading.read(path, ledger))
         tokens = [sentence_tokens(document) for document in documents]
         passages[name] = dict(_passages(documents, tokens))
         findings[name] = {
@@ -57,7 +57,7 @@ def audit(paths: Mapping[str, files.Stored]) -> Findings:
             "entities": sum(len(document.entities) for document in documents),
             "relations": sum(len(document.relations) for document in documents),
             "repeats": list(_repeats(documents)),
-            "wrong_offsets": list(map(str, faults)),
+            "wrong_offsets": list(map(str, ledger.wrong_offsets)),
             "overlap": [],
             "not_in_bio": [
                 line for d, t in zip(documents, tokens, strict=True) for line in _lost(d, t)

@@ -16,6 +16,16 @@ from preprocessing.errors import InputError
 Arrays = dict[str, np.ndarray]
 _SCALES = ":scales"
 _SMALLEST_COMPACTED = 5000
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    ValueError,
+    KeyError,
+    TypeError,
+    AttributeError,
+    RuntimeError,
+)
 
 
 def save(path: Path, kind: str, version: int, header: Mapping[str, Any], arrays: Arrays) -> None:
@@ -24,14 +34,18 @@ def save(path: Path, kind: str, version: int, header: Mapping[str, Any], arrays:
         np.savez_compressed(stream, header=np.frombuffer(text.encode(), np.uint8), **arrays)
 
 
+def quantised(matrix: np.ndarray, least: float, scale_type: type) -> tuple[np.ndarray, np.ndarray]:
+    """Split a matrix into a byte for each number, and a scale of `least` or more for each row."""
+    scales = np.maximum(np.abs(matrix).max(axis=-1, keepdims=True) / 127, least).astype(scale_type)
+    return np.rint(matrix / scales).astype(np.int8), scales
+
+
 def compact(arrays: Arrays) -> Arrays:
-    """A quarter of the size: each matrix as a byte a number, with a scale for each row."""
+    """Quantise the large arrays, which leaves a quarter of the size."""
     stored = dict(arrays)
     for name, array in arrays.items():
         if array.size >= _SMALLEST_COMPACTED:
-            scales = np.maximum(np.abs(array).max(axis=-1, keepdims=True) / 127, 1e-9)
-            stored[name] = np.rint(array / scales).astype(np.int8)
-            stored[name + _SCALES] = scales.astype(np.float32)
+            stored[name], stored[name + _SCALES] = quantised(array, 1e-9, np.float32)
     return stored
 
 
@@ -44,22 +58,32 @@ def expand(stored: Arrays) -> Arrays:
     }
 
 
+def read_header(path: Path) -> dict[str, Any]:
+    with path.open("rb") as stream, np.load(stream, allow_pickle=False) as stored:
+        return json.loads(stored["header"].tobytes())
+
+
+def describe(path: Path) -> str | None:
+    """What kind of file of ours this is, in words, or None if it is not ours."""
+    try:
+        return described(read_header(path)["kind"])
+    except _DAMAGE:
+        return None
+
+
+def described(kind: str) -> str:
+    return f"a {kind} file"
+
+
 def load(path: Path, kind: str, version: int) -> tuple[dict[str, Any], Arrays]:
+    """The header and the arrays of a file of this kind, whose format is `version` or older."""
     foreign = InputError(f"{path}: not a biorepro {kind} file, or one that is cut off")
     try:
         with path.open("rb") as stream, np.load(stream, allow_pickle=False) as stored:
             arrays = dict(stored)
         header = json.loads(arrays.pop("header").tobytes())
         found_kind, found_version = header["kind"], int(header["format"])
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        ValueError,
-        KeyError,
-        TypeError,
-        AttributeError,
-    ):
+    except _DAMAGE:
         raise foreign from None
     if found_kind != kind:
         raise foreign

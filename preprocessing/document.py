@@ -1,10 +1,15 @@
 """The one model of annotated text. Offsets count characters, and exclude their end."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from preprocessing.errors import InputError
+
 Span = tuple[int, int]
+BREAK = re.compile(r"[\t\n-\r\x1c-\x1e\x85\u2028\u2029]")  # A tab, or what ends a line in Python.
+LONGEST_DOCUMENT = 10_000_000
 
 
 class Entity(NamedTuple):
@@ -57,7 +62,8 @@ class Document:
 
     `equivalences` are gold classes of entity ids, for scoring only. `sentences` is empty unless
     the corpus itself comes split into sentences, and `parse` unless the text has been analysed.
-    `entities_given` says that an .a1 file listed them, even if it listed none.
+    `entities_given` says that an .a1 file listed them, even if it listed none. `tokens` are those
+    of a corpus that comes tokenised. They are written out again, but no model reads them.
     """
 
     id: str
@@ -68,6 +74,7 @@ class Document:
     sentences: tuple[Span, ...] = ()
     parse: tuple[Sentence, ...] = ()
     entities_given: bool = field(default=False, compare=False)
+    tokens: tuple[Span, ...] = ()
 
     def mention(self, entity: Entity) -> str:
         return covered_text(self.text, entity.spans)
@@ -79,11 +86,45 @@ def covered_text(text: str, spans: tuple[Span, ...]) -> str:
 
 def one_line(text: str) -> str:
     """`text` with a space for each tab and line break, so that its offsets still hold."""
-    return re.sub(r"[\t\n\r]", " ", text)
+    return BREAK.sub(" ", text)
 
 
 def squeeze(text: str) -> str:
     return "".join(text.split())
+
+
+def joined_spans(text: str, spans: tuple[Span, ...]) -> tuple[Span, ...]:
+    """Join the fragments that have only white space between them, as brat's lines of one span."""
+    joined = [spans[0]]
+    for start, end in spans[1:]:
+        first, stop = joined[-1]
+        if stop <= start and not text[stop:start].strip():
+            joined[-1] = (first, end)
+        else:
+            joined.append((start, end))
+    return tuple(joined)
+
+
+def with_entities(document: Document, entities: Iterable[Entity]) -> Document:
+    """The document with just these of its entities, and the links between them."""
+    kept = tuple(entities)
+    ids = {entity.id for entity in kept}
+    relations = (r for r in document.relations if r.source in ids and r.target in ids)
+    classes = (tuple(name for name in names if name in ids) for names in document.equivalences)
+    return replace(
+        document,
+        entities=kept,
+        relations=tuple(relations),
+        equivalences=tuple(names for names in classes if len(names) > 1),
+    )
+
+
+def check_length(document: Document) -> None:
+    """Refuse a document that is too long to tokenise."""
+    if len(document.text) > LONGEST_DOCUMENT:
+        raise InputError(
+            f"{document.id}: over the limit of {LONGEST_DOCUMENT:,} characters; split it"
+        )
 
 
 def span_fault(text: str, spans: tuple[Span, ...], mention: str) -> str | None:

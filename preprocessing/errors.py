@@ -7,13 +7,3 @@ class InputError(Exception):
     @classmethod
     def at(cls, file: object, line: int, cause: str) -> "InputError":
         return cls(f"{file}, line {line}: {cause}")
-
-
-Faults = list[InputError] | None
-
-
-def report(error: InputError, faults: Faults) -> None:
-    """Raise `error`, unless the caller is collecting them in `faults`."""
-    if faults is None:
-        raise error
-    faults.append(error)

@@ -9,6 +9,7 @@ from typing import IO, Any
 
 HEAD_BYTES = 2**16
 STANDARD = Path("-")
+_DESCRIPTORS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 
 
 class Pipe(io.RawIOBase):
@@ -34,8 +35,11 @@ class Pipe(io.RawIOBase):
         return self._again.readinto(buffer) or self._rest.readinto(buffer)
 
 
-def is_pipe(path: Path) -> bool:
-    return path == STANDARD or path.is_fifo() or path.is_char_device()
+def is_stream(path: Path) -> bool:
+    """Whether `path` names a pipe, a device or an open descriptor, and not a file to rename."""
+    if path == STANDARD or path.is_fifo() or path.is_char_device():
+        return True
+    return path.parent in _DESCRIPTORS and not path.is_dir()
 
 
 @contextmanager

@@ -2,14 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
-from preprocessing import assets, files
+from preprocessing import assets, files, layout
 from preprocessing.document import Document, Span
+from preprocessing.typography import SOFT_HYPHEN
 
 FILE = "sentences.json.xz"
 
@@ -31,10 +32,10 @@ _LETTER_THEN_STARTER = re.compile(
     r"|All|To|No|Here|Of|On|At|After|Although|Among)[ ,][ a-z])"
 )
 # Text that was tokenised and joined again, as the NCBI disease corpus was, has "P < 0. 05".
-_INSIDE_NUMBER = re.compile(r"[\d=<>]\. $")
-_PARAGRAPH = re.compile(r"\S[^\r\n]*(?:(?:\r\n?|\n)[^\S\r\n]*\S[^\r\n]*)*")
-_LINE = re.compile(r"\S[^\r\n]*")
-_WIDEST_WRAP = 120
+_INSIDE_NUMBER = re.compile(r"[\d=<>]\.\s+$")
+# Short forms that open a name: "St. Louis encephalitis", and "Bacillus sp. Strain K2".
+_BEFORE_A_NAME = re.compile(r"(?<![\w.])(?:St|Mt|Ft|Mr)\.$")
+_STRAIN = re.compile(r"Strains?|Isolates?|[A-Z]+-?\d[\w-]*|ATCC|DSM|NCTC|PCC")
 
 
 def sentences_of(document: Document) -> list[Span]:
@@ -45,8 +46,8 @@ def sentences_of(document: Document) -> list[Span]:
 def split_sentences(text: str) -> list[Span]:
     """Spans that hold all of `text` but the white space between sentences."""
     sentences: list[Span] = []
-    for offset, stop in _passages(text):
-        passage = text[offset:stop]
+    for offset, stop in layout.passages(text):
+        passage = layout.unwrapped(text[offset:stop])
         cased = not passage.islower()
         starts = {start for start, _ in _punkt().span_tokenize(passage)}
         starts.update(match.end() for match in _LETTER_THEN_STARTER.finditer(passage))
@@ -62,24 +63,17 @@ def _begins(passage: str, start: int, cased: bool) -> bool:
     following = passage[start : start + 24].split()[0]
     if not before[-1].isspace() or _NEVER_FINAL.search(before.rstrip()):
         return False
+    if following[0].isupper() and _BEFORE_A_NAME.search(before.rstrip()):
+        return False
+    if before.rstrip().endswith((" sp.", " spp.")) and _STRAIN.fullmatch(following.rstrip(".,;)")):
+        return False
     if following[0].isdigit() and _INSIDE_NUMBER.search(before):
         return False
     if _SHORT_FORM.search(before.rstrip()):
         return following[0].isupper()
     # "p53" and "mRNA" may open a sentence; in cased text, a plain lower-case word does not.
-    word = normalize("NFC", following.rstrip(".,;:)"))
+    word = normalize("NFC", following.rstrip(".,;:)").replace(SOFT_HYPHEN, ""))
     return not (cased and word.isalpha() and word.islower())
-
-
-def _passages(text: str) -> Iterator[Span]:
-    """Stretches that no sentence crosses: lines, or paragraphs where they are hard-wrapped."""
-    for paragraph in _PARAGRAPH.finditer(text):
-        lines = list(_LINE.finditer(text, *paragraph.span()))
-        narrow = all(len(line[0]) <= _WIDEST_WRAP for line in lines)
-        if narrow and any(line[0][0].islower() for line in lines[1:]):
-            yield paragraph.span()
-        else:
-            yield from (line.span() for line in lines)
 
 
 @cache
@@ -114,4 +108,4 @@ def train(texts: Iterable[str], path: Path, min_count: int = 5) -> None:
             if counts[word] >= min_count
         },
     }
-    files.write_compressed(path, json.dumps(stored))
+    files.write(path, json.dumps(stored))

@@ -4,17 +4,18 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from unicodedata import normalize
 
-from preprocessing.document import Document, Span
-from preprocessing.errors import InputError
+from preprocessing import layout, typography
+from preprocessing.document import Document, Span, check_length
 from preprocessing.sentences import sentences_of
 
-LONGEST_DOCUMENT = 10_000_000
 LONGEST_SENTENCE = 2500
 
 # Combining accents stay with their letter, and invisible characters count as white space.
+# Soft hyphens inside a word are part of it.
 _ACCENTS = r"\u0300-\u036f"
 _BLANK = r"\s\u200b\ufeff"
-_FINE = re.compile(rf"[\w{_ACCENTS}]+|[^\w{_BLANK}][{_ACCENTS}]*")
+_WORD = rf"[\w{_ACCENTS}]+"
+_FINE = re.compile(rf"{_WORD}(?:\u00ad+{_WORD})*|[^\w\u00ad{_BLANK}][{_ACCENTS}]*")
 
 _ALONE = r"""()\[\]{}<>,;:?!%$&#@"“”"""
 _CLITIC = r"(?:['’]s?|n['’]t)(?![\w'’-])"
@@ -56,20 +57,23 @@ def sentence_tokens(
     document: Document, tokenise: Callable[[str, Span], list[Span]] = fine_tokens
 ) -> list[list[Span]]:
     """A list of tokens for each sentence that has any. An endless one is cut into pieces."""
-    if len(document.text) > LONGEST_DOCUMENT:
-        raise InputError(
-            f"{document.id}: over the limit of {LONGEST_DOCUMENT:,} characters; split it"
-        )
-    return [
-        tokens[first : first + LONGEST_SENTENCE]
-        for tokens in (tokenise(document.text, span) for span in sentences_of(document))
-        for first in range(0, len(tokens), LONGEST_SENTENCE)
-    ]
+    check_length(document)
+    sentences = []
+    for start, end in sentences_of(document):
+        line = layout.unwrapped(document.text[start:end])
+        tokens = [(start + first, start + stop) for first, stop in tokenise(line, (0, len(line)))]
+        cuts = range(0, len(tokens), LONGEST_SENTENCE)
+        sentences += [tokens[first : first + LONGEST_SENTENCE] for first in cuts]
+    return sentences
 
 
 def words_at(text: str, spans: Iterable[Span]) -> list[str]:
-    """What the models read. An accent is the same whether or not it is a character of its own."""
-    return [normalize("NFC", text[start:end]) for start, end in spans]
+    """What the models read: each token as it was before typesetting, with its accents composed."""
+    words = [text[start:end] for start, end in spans]
+    joined = "".join(words)
+    if joined.isascii() and joined.isprintable():
+        return words
+    return [normalize("NFC", typography.mended(word) or word) for word in words]
 
 
 def fold(word: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from experiments.corpora import bb, ner
-from preprocessing import files
+from preprocessing import files, folders
 from preprocessing.document import Document
 from preprocessing.errors import InputError
 from preprocessing.formats import reading
@@ -19,7 +19,7 @@ def evaluation_pmids() -> set[str]:
 
 class Collection:
     def __init__(self, paths: Sequence[Path]) -> None:
-        found = (file for path in paths for file in files.walk(path))
+        found = (file for path in paths for file in folders.walk(path))
         self.files = [file for file in found if files.suffix(file) in (".xml", ".tsv", ".txt")]
         if not self.files:
             raise InputError(f"no .xml, .tsv or .txt file in {', '.join(map(str, paths))}")

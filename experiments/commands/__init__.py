@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from preprocessing import pipes
-from preprocessing.errors import InputError
+from preprocessing import outputs, pipes
+from preprocessing.formats.registry import WRITERS
+from preprocessing.ledger import Ledger
 from theano_backend import device
 
 if TYPE_CHECKING:
@@ -21,9 +22,7 @@ EXISTING = click.Path(exists=True, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 NEW = click.Path(path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
-CORPUS_FORMATS = click.Choice(
-    ["jsonl", "brat", "standoff", "pubtator", "conll", "ddi", "i2b2", "html", "text"]
-)
+CORPUS_FORMATS = click.Choice(list(WRITERS))
 
 input_argument = click.argument(
     "source", metavar="INPUT", type=click.Path(exists=True, allow_dash=True, path_type=Path)
@@ -90,36 +89,25 @@ def print_sheets(sheets: Iterable["Sheet"], form: str = "text") -> None:
 
 def protect(source: Path, out: Path | None) -> None:
     """Refuse an output that could replace an input."""
-    if out is None or not out.exists() or pipes.is_pipe(out):
-        return
-    source = Path("/dev/stdin") if source == pipes.STANDARD else source  # It may be a file.
-    source, out = source.resolve(), out.resolve()
-    annotations = {source.with_suffix(end) for end in (".txt", ".ann", ".a1", ".a2", ".con")}
-    beside = source.is_file() and (out == source.parent or out in annotations)
-    if beside or out.is_relative_to(source):
-        raise InputError(f"{out}: writing there could replace the input; give another --out")
+    outputs.check_apart(out, [source])
 
 
 @contextmanager
-def documents_in(source: Path, out: Path | None, label: str) -> Iterator[Iterator["Document"]]:
+def documents_in(
+    source: Path, out: Path | None, label: str
+) -> Iterator[tuple[Iterator["Document"], Ledger]]:
     """A command's input. Files that cannot be read are named once the rest has been written."""
     from experiments.progress import track
     from preprocessing.formats import reading
 
     protect(source, out)
-    skipped: list[InputError] = []
-    yield track(reading.read(source, None, skipped), label, quiet=out is None)
-    if skipped:
-        lines = [
-            f"{len(skipped)} of the files could not be read; the others were written.",
-            *skipped,
-        ]
-        raise InputError("\n".join(map(str, lines)))
+    with Ledger(go_on=True) as ledger:
+        yield track(reading.read(source, ledger, out=out), label, quiet=out is None), ledger
 
 
-def write_documents(documents: Iterable["Document"], form: str, out: Path | None) -> None:
-    from experiments.progress import say
+def write_documents(
+    documents: Iterable["Document"], form: str, out: Path | None, ledger: Ledger
+) -> None:
     from preprocessing.formats import writing
 
-    for what, count in writing.write(documents, form, out).items():
-        say(f"{form} cannot hold {count} of the {what} as they are; jsonl and brat hold them all.")
+    writing.write(documents, form, out, ledger)

@@ -23,8 +23,8 @@ def data() -> None:
 @commands.out_option()
 def convert(source: Path, form: str, out: Path | None) -> None:
     """Convert a corpus: a file, a folder, a zip, or - for standard input."""
-    with commands.documents_in(source, out, "Documents converted") as documents:
-        commands.write_documents(documents, form, out)
+    with commands.documents_in(source, out, "Documents converted") as (documents, ledger):
+        commands.write_documents(documents, form, out, ledger)
 
 
 @click.command()
@@ -50,13 +50,13 @@ def audit(corpus: tuple[str, ...], as_json: bool) -> None:
 @commands.out_option(commands.NEW_FILE, "A file")
 def parse(source: Path, pretokenized: bool, out: Path | None) -> None:
     """Analyse text, and write GDep's eight columns. INPUT may be - for standard input."""
-    from preprocessing import analyser
-    from preprocessing.formats import gdep, writing
+    from preprocessing import analyser, outputs
+    from preprocessing.formats import gdep
     from preprocessing.tokens import gdep_tokens, given_tokens, sentence_tokens
 
     with (
-        commands.documents_in(source, out, "Documents parsed") as documents,
-        writing.output(out) as stream,
+        commands.documents_in(source, out, "Documents parsed") as (documents, _),
+        outputs.stream(out) as stream,
     ):
         for d in documents:
             for tokens in given_tokens(d.text) if pretokenized else sentence_tokens(d, gdep_tokens):

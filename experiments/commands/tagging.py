@@ -31,9 +31,9 @@ def _run(
         if out and out.exists() and out.samefile(model):
             raise click.ClickException(f"{out}: is the model; give another --out")
     form = form or ("text" if out is None and sys.stdout.isatty() else "jsonl")
-    with commands.documents_in(source, out, "Documents") as documents:
+    with commands.documents_in(source, out, "Documents") as (documents, ledger):
         annotated = pipeline.annotate(documents, entities, relations, jobs, keep_entities)
-        commands.write_documents(annotated, form, out)
+        commands.write_documents(annotated, form, out, ledger)
 
 
 @click.command()

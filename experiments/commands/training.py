@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from experiments import commands
-from preprocessing import files
+from preprocessing import outputs
 from preprocessing.splits import Documents, by_sentences, hold_out
 
 _FEWEST_DOCUMENTS = 5
@@ -55,7 +55,7 @@ def _read(corpus: Path, dev: Path | None, out: Path, what: str) -> tuple[Documen
 
     for source in filter(None, (corpus, dev)):
         commands.protect(source, out)
-    files.check_writable(out)
+    outputs.check_writable(out)
     documents = annotated(tuple(reading.read(corpus)), corpus)
     if dev:
         return documents, annotated(tuple(reading.read(dev)), dev)

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from experiments.corpora import Corpus
 from experiments.downloads import fetch
-from preprocessing import files
+from preprocessing import files, folders
 from preprocessing.errors import InputError
 from preprocessing.formats import i2b2 as i2b2_format
 from preprocessing.formats import reading
+from preprocessing.ledger import Ledger
 from preprocessing.splits import Documents, hold_out
 
 PUBLISHED = ("ncbi", "ddi", "mtsamples")
@@ -51,7 +52,7 @@ def ddi_sentences(split: str) -> dict[str, int]:
     folder = paths("ddi")[split]
     return {
         source: sum(
-            files.read_text(file).count("<sentence ") for file in files.walk(folder / source)
+            files.read_text(file).count("<sentence ") for file in folders.walk(folder / source)
         )
         for source in ("DrugBank", "MedLine")
     }
@@ -59,7 +60,7 @@ def ddi_sentences(split: str) -> dict[str, int]:
 
 def ddi_pmids() -> set[str]:
     """The MedLine part's files are named after their abstracts."""
-    found = (file for folder in paths("ddi").values() for file in files.walk(folder / "MedLine"))
+    found = (file for folder in paths("ddi").values() for file in folders.walk(folder / "MedLine"))
     return {files.stem(file) for file in found}
 
 
@@ -72,7 +73,7 @@ def mtsamples() -> Corpus:
 @cache
 def i2b2(folder: Path) -> Corpus:
     """The folders that licence holders receive, anywhere below `folder`."""
-    found = files.walk(folder)
+    found = folders.walk(folder)
 
     def named(ending: str, *parents: str) -> dict[str, files.Stored]:
         return {
@@ -89,7 +90,7 @@ def i2b2(folder: Path) -> Corpus:
             raise InputError(f"{folder}: expected the i2b2 2010 layout, but found no {wanted}")
         if odd := sorted(texts.keys() ^ labels.keys()):
             raise InputError(f"{(texts | labels)[odd[0]]}: a note needs both a .txt and a .con")
-        return tuple(i2b2_format.read(texts[name], labels[name]) for name in texts)
+        return tuple(i2b2_format.read(texts[name], labels[name], Ledger()) for name in texts)
 
     train = pairs(("beth", "txt"), ("beth", "concept"))
     train += pairs(("partners", "txt"), ("partners", "concept"))

@@ -48,4 +48,4 @@ def train(tokens: Iterable[Token], path: Path) -> None:
         [(best, _)] = votes[key].most_common(1)
         if best != _edit(edits, shorter):
             edits[key] = best
-    files.write_compressed(path, json.dumps(edits))
+    files.write(path, json.dumps(edits))

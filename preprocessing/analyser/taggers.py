@@ -40,7 +40,7 @@ def train(examples: Examples, path: Path, epochs: int, keep: int) -> None:
             for features, tags in examples()
         )
         _fit(pruned, model, epochs)
-        files.write_compressed(path, model.read_bytes())
+        files.write(path, model.read_bytes())
 
 
 def _fit(examples: Iterable[tuple[Features, Sequence[str]]], model: Path, epochs: int) -> None:

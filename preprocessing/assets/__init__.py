@@ -41,6 +41,6 @@ def write_record(
     }
     if ids:
         listing = asset.with_name(asset.name.split(".")[0] + ".ids.xz")
-        files.write_compressed(listing, "\n".join(sorted(ids)) + "\n")
+        files.write(listing, "\n".join(sorted(ids)) + "\n")
         record |= {"documents": len(ids), "document_ids": listing.name}
     files.write(record_path(asset), json.dumps(record, indent=2) + "\n")

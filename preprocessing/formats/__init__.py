@@ -1,1 +1,1 @@
-"""File formats, one module each. `reading.read` and `writing.write` choose among them."""
+"""File formats, a module each. `registry` lists them; `reading` and `writing` choose among them."""

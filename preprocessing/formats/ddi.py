@@ -2,90 +2,89 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from xml.etree import ElementTree
-from xml.parsers import expat
 
 from preprocessing import files
-from preprocessing.document import Document, Entity, Relation, Span, span_fault
-from preprocessing.errors import Faults, InputError, report
+from preprocessing.document import Document, Entity, Relation, Span, check_length
+from preprocessing.errors import InputError
+from preprocessing.formats import markup
+from preprocessing.formats.checking import Mark, type_name, with_marks
+from preprocessing.ledger import Ledger
 from preprocessing.sentences import sentences_of
 
+ROOTS = ("document",)
 _OFFSETS = re.compile(r"\d{1,12}-\d{1,12}(?:;\d{1,12}-\d{1,12})*")
 # The published corpus has one wrong offset: these cover " (R) -warfari" for "(R)-warfarin".
 _ERRATA = {("DDI-DrugBank.d216.s16.e2", "95-98;107-114"): "96-98;107-115"}
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-
-Element = tuple[int, str, dict[str, str]]
 
 
-def _elements(file: files.File) -> list[Element]:
-    found: list[Element] = []
-    parser = expat.ParserCreate()
-    parser.StartElementHandler = lambda tag, values: found.append(
-        (parser.CurrentLineNumber, tag, values)
-    )
-    try:
-        parser.Parse(files.read_text(file), True)
-    except expat.ExpatError as error:
-        raise InputError.at(
-            file, error.lineno, f"bad XML: {expat.ErrorString(error.code)}"
-        ) from None
-    return found
+def read(file: files.File, ledger: Ledger) -> Iterator[Document]:
+    for root in markup.records(file, ROOTS, ROOTS):
+        yield _document(root, file, ledger)
 
 
-def read(file: files.File, faults: Faults = None) -> Document:
+def _document(root: markup.Element, file: files.File, ledger: Ledger) -> Document:
     """The text is the sentences in order, with a space where one has no white space after it."""
-    name, text, offset, sentence = files.stem(file), "", 0, ""
+    if root.find("sentence") is None and (len(root) or (root.text or "").strip()):
+        raise InputError(f"{file}: its <document> has no <sentence>, so it is not DDI's XML")
+    pieces, length, offset = [" "], 0, 0
     sentences: list[Span] = []
-    entities: dict[str, Entity] = {}
+    marks: dict[str, Mark] = {}
     relations = []
-    for line, tag, values in _elements(file):
+    for element in root.iterdescendants("*"):
+        line, values = element.sourceline, element.attrib
         try:
-            if tag == "document":
-                name = values.get("id", name)
-            elif tag == "sentence":
-                text += " " if text[-1:].strip() else ""
-                offset, sentence = len(text), values["text"]
-                text += sentence
+            if element.tag == "sentence":
+                sentence = values["text"]
+                gap = "" if pieces[-1][-1].isspace() else " "
+                offset = length + len(gap)
+                length = offset + len(sentence)
+                pieces += filter(None, [gap, sentence])
                 if sentence.strip():
-                    sentences.append(
-                        (len(text) - len(sentence.lstrip()), offset + len(sentence.rstrip()))
-                    )
-            elif tag == "entity":
-                if values["id"] in entities:
-                    raise InputError.at(file, line, f"{values['id']} already names an entity")
-                local = _spans(file, line, values, sentence, faults)
+                    start = length - len(sentence.lstrip())
+                    sentences.append((start, offset + len(sentence.rstrip())))
+            elif element.tag == "entity":
+                if values["id"] in marks:
+                    raise ValueError(f"{values['id']} already names an entity")
+                local = _spans(element, file, ledger)
                 spans = tuple((offset + start, offset + end) for start, end in local)
-                entities[values["id"]] = Entity(
-                    values["id"], "_".join(values["type"].split()), spans
-                )
-            elif tag == "pair" and values.get("ddi") == "true":
-                if unknown := {values["e1"], values["e2"]} - entities.keys():
-                    raise InputError.at(file, line, f"there is no entity {min(unknown)}")
-                relations.append(Relation(values.get("type", "ddi"), values["e1"], values["e2"]))
+                entity = Entity(values["id"], type_name(values["type"]), spans)
+                marks[entity.id] = Mark(file, line, entity, values["text"])
+            elif element.tag != "pair" or "ddi" not in values:
+                ledger.note("Skipped XML elements", element.tag)
+            elif values["ddi"] == "true":
+                if unknown := {values["e1"], values["e2"]} - marks.keys():
+                    raise ValueError(f"there is no entity {min(unknown)}")
+                kind = type_name(values.get("type") or "ddi")
+                relations.append(Relation(kind, values["e1"], values["e2"]))
         except KeyError as error:
-            raise InputError.at(file, line, f"<{tag}> lacks its {error} attribute") from None
-    return Document(name, text, tuple(entities.values()), tuple(relations), (), tuple(sentences))
+            raise InputError.at(
+                file, line, f"<{element.tag}> lacks its {error} attribute"
+            ) from None
+        except ValueError as error:
+            raise InputError.at(file, line, str(error)) from None
+    name, text = root.get("id", files.stem(file)), "".join(pieces[1:])
+    document = Document(name, text, (), tuple(relations), sentences=tuple(sentences))
+    return with_marks(document, list(marks.values()), ledger)
 
 
-def _spans(
-    file: files.File, line: int, values: dict[str, str], sentence: str, faults: Faults
-) -> tuple[Span, ...]:
-    offsets = values["charOffset"].replace(" ", "")
-    if faults is None:  # An audit is to see the corpus as it was published.
-        offsets = _ERRATA.get((values["id"], offsets), offsets)
+def _spans(entity: markup.Element, file: files.File, ledger: Ledger) -> tuple[Span, ...]:
+    offsets = entity.attrib["charOffset"].replace(" ", "")
+    if corrected := _ERRATA.get((entity.get("id"), offsets)):
+        cause = f"the published offsets {offsets} are wrong, and are read as {corrected}"
+        ledger.correct(InputError.at(file, entity.sourceline, cause))
+        offsets = corrected
     if not _OFFSETS.fullmatch(offsets):
-        raise InputError.at(file, line, f"charOffset should read like 0-6;9-14, not {offsets!r}")
+        raise ValueError(f"charOffset should read like 0-6;9-14, not {offsets!r}")
     pairs = (fragment.split("-") for fragment in offsets.split(";"))
-    spans = tuple((int(start), int(last) + 1) for start, last in pairs)
-    if fault := span_fault(sentence, spans, values["text"]):
-        report(InputError.at(file, line, fault), faults)
-    return spans
+    return tuple((int(start), int(last) + 1) for start, last in pairs)
 
 
 def render(document: Document) -> dict[str, str]:
     """Sentences that an entity or a relation crosses are joined, so that nothing is lost."""
-    text = _NOT_XML.sub(" ", document.text)
+    check_length(document)
+    text, name = markup.allowed(document.text), markup.allowed(document.id)
     by_id = {entity.id: entity for entity in document.entities}
     joined = bytearray(len(text))
     groups = [[e] for e in document.entities]
@@ -95,15 +94,15 @@ def render(document: Document) -> dict[str, str]:
     starts = (start for start, _ in sentences_of(document)[1:])
     cuts = [0, *(start for start in starts if not joined[start] and text[start - 1].isspace())]
 
-    root = ElementTree.Element("document", id=document.id)
+    root = ElementTree.Element("document", id=name)
     nodes = [
-        ElementTree.SubElement(root, "sentence", id=f"{document.id}.s{n}", text=text[start:end])
+        ElementTree.SubElement(root, "sentence", id=f"{name}.s{n}", text=text[start:end])
         for n, (start, end) in enumerate(zip(cuts, [*cuts[1:], len(text)], strict=True))
     ]
     for e in document.entities:
         n = bisect_right(cuts, e.start) - 1
         offsets = ";".join(f"{start - cuts[n]}-{end - 1 - cuts[n]}" for start, end in e.spans)
-        mention = _NOT_XML.sub(" ", document.mention(e))
+        mention = markup.allowed(document.mention(e))
         ElementTree.SubElement(
             nodes[n], "entity", id=e.id, charOffset=offsets, type=e.type, text=mention
         )
@@ -113,5 +112,6 @@ def render(document: Document) -> dict[str, str]:
             node, "pair", id=f"p{number}", e1=r.source, e2=r.target, ddi="true", type=r.type
         )
     ElementTree.indent(root)
-    declaration = '<?xml version="1.0" encoding="UTF-8"?>\n'
-    return {".xml": declaration + ElementTree.tostring(root, "unicode") + "\n"}
+    return {
+        ".xml": markup.DECLARATION + markup.allowed(ElementTree.tostring(root, "unicode")) + "\n"
+    }

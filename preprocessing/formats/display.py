@@ -1,12 +1,12 @@
 """Documents for people to read, in a terminal or a browser. These forms are never read back."""
 
-import re
 import zlib
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from html import escape
 
+from preprocessing import highlighting
 from preprocessing.document import Document, Entity, Relation, one_line
+from preprocessing.messages import printable
 
 HTML_HEAD = """<!DOCTYPE html>
 <html lang="en"><meta charset="utf-8"><title>Annotated documents</title>
@@ -18,7 +18,6 @@ mark { padding: 0.1em 0; background: hsl(var(--hue) 85% 86%); }
 mark[data-label]::after { content: attr(data-label); margin: 0 0.4em; font-size: 0.65em; }
 </style>
 """
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # A terminal would obey these.
 
 
 def _label(item: Entity | Relation) -> str:
@@ -27,19 +26,10 @@ def _label(item: Entity | Relation) -> str:
 
 def _pieces(document: Document) -> Iterator[tuple[str, Entity | None, str]]:
     """The text cut at every edge: a piece, the latest entity open in it, and the labels ending."""
-    opening, closing = defaultdict(list), defaultdict(list)
-    for entity in sorted(document.entities, key=lambda e: (e.start, -e.end)):
-        for start, end in entity.spans:
-            opening[start].append(entity)
-            closing[end].append(entity)
-    cuts = sorted({0, len(document.text), *opening, *closing})
-    inside: list[Entity] = []
-    for start, end in zip(cuts, cuts[1:], strict=False):
-        inside += opening[start]
-        labels = ", ".join(map(_label, reversed(closing[end])))
-        yield document.text[start:end], inside[-1] if inside else None, labels
-        for entity in closing[end]:
-            inside.remove(entity)
+    marks = ((span, entity) for entity in document.entities for span in entity.spans)
+    for piece in highlighting.pieces(document.text, (0, len(document.text)), marks):
+        innermost = piece.inside[-1] if piece.inside else None
+        yield piece.text, innermost, ", ".join(map(_label, piece.ending))
 
 
 def _relations(document: Document) -> Iterator[str]:
@@ -69,7 +59,7 @@ def html(document: Document) -> str:
 
 def _for_terminal(document: Document, mark: Callable[[str, Entity, str], str]) -> str:
     def safe(text: str) -> str:
-        return _CONTROL.sub(" ", text.replace("\r\n", "\n"))
+        return printable(text.replace("\r\n", "\n"))
 
     body = "".join(
         mark(safe(piece), entity, safe(labels)) if entity else safe(piece)
@@ -80,9 +70,10 @@ def _for_terminal(document: Document, mark: Callable[[str, Entity, str], str]) -
 
 
 def text(document: Document) -> str:
-    return _for_terminal(
-        document, lambda piece, _, labels: f"[{piece}]" + f"({labels})" * bool(labels)
-    )
+    def mark(piece: str, _: Entity, labels: str) -> str:
+        return f"[{piece}]({labels})" if labels else f"[{piece}]"
+
+    return _for_terminal(document, mark)
 
 
 def coloured(document: Document) -> str:

@@ -6,16 +6,18 @@ The notes are confidential, so no message here quotes one.
 import re
 
 from preprocessing import files
-from preprocessing.document import Document, Entity, Span, span_fault
-from preprocessing.errors import Faults, InputError, report
-from preprocessing.tokens import given_tokens, sentence_tokens
+from preprocessing.document import Document, Entity, Span, span_fault, squeeze
+from preprocessing.errors import InputError
+from preprocessing.formats.tokenised import tokens_to_write, word_to_write
+from preprocessing.ledger import Ledger
+from preprocessing.tokens import given_tokens
 
 _CONCEPT = re.compile(
     r'c="(.*)"\s+(\d{1,9}):(\d{1,9})\s+(\d{1,9}):(\d{1,9})\s*\|\|\s*t="([^"\s]+)"(?:\|\|.*)?'
 )
 
 
-def read(note: files.File, concepts: files.File, faults: Faults = None) -> Document:
+def read(note: files.File, concepts: files.File, ledger: Ledger) -> Document:
     """Lines count from 1 and tokens from 0, and a concept includes its last token."""
     text = "".join(f"{line}\n" for _, line in files.read_lines(note))
     tokens = list(given_tokens(text))
@@ -29,16 +31,18 @@ def read(note: files.File, concepts: files.File, faults: Faults = None) -> Docum
         first_line, first, last_line, last = map(int, match.group(2, 3, 4, 5))
         ends = ((first_line, first), (last_line, last))
         if not all(1 <= row <= len(tokens) and n < len(tokens[row - 1]) for row, n in ends):
-            report(InputError.at(concepts, number, f"{note.name} has no such token"), faults)
+            ledger.keeps_mismatch(InputError.at(concepts, number, f"{note.name} has no such token"))
             continue
         span = (tokens[first_line - 1][first][0], tokens[last_line - 1][last][1])
         covered = text[slice(*span)].lower()
         if span_fault(covered, ((0, len(covered)),), match[1].lower()):
             cause = f"the concept's text is not what {note.name} has at those tokens"
-            report(InputError.at(concepts, number, cause), faults)
+            if not ledger.keeps_mismatch(InputError.at(concepts, number, cause)):
+                continue
         entities.append(Entity(f"T{len(entities) + 1}", match[6], (span,)))
     sentences = tuple((row[0][0], row[-1][1]) for row in tokens if row)
-    return Document(files.stem(note), text, tuple(entities), sentences=sentences)
+    own = tuple(span for row in tokens for span in row)
+    return Document(files.stem(note), text, tuple(entities), sentences=sentences, tokens=own)
 
 
 def _places(sentences: list[list[Span]]) -> tuple[dict[int, str], dict[int, str]]:
@@ -52,17 +56,17 @@ def _places(sentences: list[list[Span]]) -> tuple[dict[int, str], dict[int, str]
 
 
 def held(document: Document) -> list[Entity]:
-    starts, ends = _places(sentence_tokens(document))
+    starts, ends = _places(tokens_to_write(document))
     return [
         e for e in document.entities if len(e.spans) == 1 and e.start in starts and e.end in ends
     ]
 
 
 def render(document: Document) -> dict[str, str]:
-    sentences = sentence_tokens(document)
+    sentences = tokens_to_write(document)
     starts, ends = _places(sentences)
-    lines = [" ".join(document.text[start:end] for start, end in tokens) for tokens in sentences]
-    words = [line.split(" ") for line in lines]
+    words = [[squeeze(word_to_write(document, span)) for span in tokens] for tokens in sentences]
+    lines = [" ".join(row) for row in words]
     concepts = []
     for e in held(document):
         (top, first), (bottom, last) = (

@@ -8,57 +8,64 @@ from collections.abc import Iterator
 
 from preprocessing import files
 from preprocessing.document import Document, Entity, one_line
-from preprocessing.errors import Faults, InputError
-from preprocessing.formats.offsets import Mark, fitting
+from preprocessing.errors import InputError
+from preprocessing.formats.checking import Mark, best_reading, with_marks
+from preprocessing.ledger import Ledger
 
 PASSAGE = re.compile(r"([^|\t]+)\|([ta])\|(.*)")
 _MENTION = re.compile(r"\s+(\d{1,12})\s+(\d{1,12})[ \t](.*)")
 _CONCEPT_RELATION = re.compile(r"\s+[A-Za-z]\S*\s+\S+\s+\S+.*")
 
 
-def read(file: files.File, faults: Faults = None) -> Iterator[Document]:
-    """Concept ids, and relations between concepts, are not read."""
+def read(file: files.File, ledger: Ledger) -> Iterator[Document]:
+    """Concept ids, and relations between concepts, are counted and not read."""
     lines: list[tuple[int, str]] = []
     for number, line in files.read_lines(file):
         if lines and (passage := PASSAGE.fullmatch(line)) and passage[2] == "t":
-            yield _document(file, lines, faults)
+            yield _document(file, lines, ledger)
             lines = []
         if line.strip():
             lines.append((number, line.lstrip()))
     if lines:
-        yield _document(file, lines, faults)
+        yield _document(file, lines, ledger)
 
 
-def _document(file: files.File, lines: list[tuple[int, str]], faults: Faults) -> Document:
+def _document(file: files.File, lines: list[tuple[int, str]], ledger: Ledger) -> Document:
     if not (title := PASSAGE.fullmatch(lines[0][1])) or title[2] != "t":
         raise InputError.at(file, lines[0][0], "expected `ID|t|title`")
-    name, abstract, marks, entities = title[1].strip(), "", [], []
+    name, abstract = title[1].strip(), ""
+    marks: list[Mark] = []
     for number, line in lines[1:]:
         passage = PASSAGE.fullmatch(line)
         if not line.startswith(name):
             raise InputError.at(file, number, "this line does not follow its `ID|t|title` line")
         if passage and passage[1].strip() == name and not abstract:
-            abstract = passage[3] and f" {passage[3]}"
+            abstract = f" {passage[3]}" if passage[3] else ""
         elif match := _MENTION.fullmatch(line, len(name)):
             start, end = int(match[1]), int(match[2])
-            mention, kind = _mention_and_type(match[3], (title[3] + abstract)[start:end])
+            mention, kind, *concepts = _columns(match[3], (title[3] + abstract)[start:end])
             if not kind:
                 raise InputError.at(file, number, "expected the mention's text, and then its type")
-            marks.append(Mark(file, number, ((start, end),), mention))
-            entities.append(Entity(f"T{len(marks)}", kind, ((start, end),)))
-        elif not _CONCEPT_RELATION.fullmatch(line, len(name)):
+            ledger.note("Skipped concept ids", count=bool("".join(concepts).strip(" -")))
+            entity = Entity(f"T{len(marks) + 1}", "_".join(kind.split()), ((start, end),))
+            marks.append(Mark(file, number, entity, mention))
+        elif _CONCEPT_RELATION.fullmatch(line, len(name)):
+            ledger.note("Skipped relations between concepts")
+        else:
             raise InputError.at(file, number, f"expected `{name} start end text type`")
-    text = fitting([title[3] + abstract, title[3].rstrip() + abstract], marks, faults)
-    return Document(name, text, tuple(entities))
+    text = best_reading([title[3] + abstract, title[3].rstrip() + abstract], marks)
+    return with_marks(Document(name, text), marks, ledger)
 
 
-def _mention_and_type(rest: str, covered: str) -> tuple[str, str]:
-    """Where spaces stand for the tabs, the mention has as many words as its offsets cover."""
+def _columns(rest: str, covered: str) -> list[str]:
+    """The mention, its type, and any concept ids.
+
+    Where spaces stand for the tabs, the mention has as many words as its offsets cover.
+    """
     if "\t" in rest.strip():
-        mention, kind, *_ = rest.strip().split("\t")
-        return mention, "_".join(kind.split())
+        return rest.strip().split("\t")
     words, count = rest.split(), len(covered.split())
-    return " ".join(words[:count]), "".join(words[count : count + 1])
+    return [" ".join(words[:count]), *(words[count:] or [""])]
 
 
 def held(document: Document) -> list[Entity]:

@@ -1,6 +1,6 @@
 """A table of word vectors, keyed by folded word, from our files or a user's."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from functools import cache
 from itertools import islice
@@ -10,11 +10,13 @@ import numpy as np
 
 from preprocessing import archives, assets, files
 from preprocessing.errors import InputError
+from preprocessing.ledger import Ledger
+from preprocessing.messages import say
 from preprocessing.tokens import fold
+from preprocessing.vectors import word2vec
 
 FORMAT = 1
 BUNDLED = ("domain", "skipgram", "pos_tags", "glove", "subwords")
-MAX_WORDS = 1_000_000  # Vector files list the commonest words first; the rest are not read.
 
 
 class Vectors:
@@ -45,9 +47,7 @@ class Vectors:
 
     def save(self, path: Path) -> None:
         """A byte a number and a float16 scale a word: twice the words of plain float16."""
-        scales = np.maximum(np.abs(self.matrix).max(axis=1, keepdims=True) / 127, 1e-4)
-        scales = scales.astype(np.float16)
-        steps = np.rint(self.matrix / scales).astype(np.int8)
+        steps, scales = archives.quantised(self.matrix, 1e-4, np.float16)
         header = {"words": self.words}
         archives.save(path, "vectors", FORMAT, header, {"steps": steps, "scales": scales})
 
@@ -64,13 +64,19 @@ def load(name: str) -> Vectors:
     if files.suffix(path) == ".npz":
         header, arrays = archives.load(path, "vectors", FORMAT)
         return Vectors(header["words"], arrays["steps"] * arrays["scales"].astype(np.float32))
-    entries = _read_binary(path) if files.suffix(path) == ".bin" else _read_text(path)
-    folded: dict[str, np.ndarray] = {}
-    for word, vector in islice(entries, MAX_WORDS):
-        folded.setdefault(fold(word), vector)
-    if not folded:
-        raise InputError(f"{path}: holds no vectors")
+    with Ledger() as ledger:
+        folded = word2vec.read(path, ledger)
     return Vectors(list(folded), np.stack(list(folded.values())))
+
+
+def check_coverage(name: str, words: Iterable[str]) -> None:
+    """Say how many of a corpus's words have a vector in a user's table. Refuse it if none has."""
+    vectors, distinct = load(name), {fold(word) for word in words if any(map(str.isalpha, word))}
+    covered = sum(word in vectors for word in distinct)
+    if not covered:
+        raise InputError(f"{name}: has a vector for none of the corpus's words; give other vectors")
+    share = covered / len(distinct)
+    say(f"{name} covers {covered:,} of the corpus's {len(distinct):,} words ({share:.0%}).")
 
 
 @cache
@@ -81,35 +87,3 @@ def standard(name: str) -> Vectors:
     lengths = np.linalg.norm(vectors.matrix, axis=1, keepdims=True) + 1e-6
     vectors.matrix *= vectors.size**0.5 / 2 / lengths
     return vectors
-
-
-def _read_text(path: Path) -> Iterator[tuple[str, np.ndarray]]:
-    size, promised, count = 0, 0, 0
-    for number, line in files.read_lines(path):
-        fields = [field for field in line.replace("\t", " ").split(" ") if field]
-        if not fields:
-            continue
-        if not size and len(fields) == 2 and all(field.isdecimal() for field in fields):
-            promised, size = map(int, fields)
-            continue
-        size = size or len(fields) - 1
-        try:
-            vector = np.array(fields[1:], np.float32)
-        except ValueError:
-            vector = np.array([], np.float32)
-        if not size or len(vector) != size or not np.isfinite(vector).all():
-            raise InputError.at(path, number, f"expected a word and {size or 'some'} numbers")
-        count += 1
-        yield fields[0], vector
-    if count < promised:
-        raise InputError(f"{path}: cut off after {count} of the {promised} words in its header")
-
-
-def _read_binary(path: Path) -> Iterator[tuple[str, np.ndarray]]:
-    from gensim.models import KeyedVectors
-
-    try:
-        read = KeyedVectors.load_word2vec_format(path.absolute(), binary=True, limit=MAX_WORDS)
-    except (ValueError, EOFError) as error:
-        raise InputError(f"{path}: not a whole word2vec binary file ({error})") from None
-    return zip(read.index_to_key, read.vectors, strict=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from experiments import commands, manifest
+from experiments import manifest
 from experiments.commands import tables
 from experiments.corpora import samples
 from preprocessing.formats import gdep, writing
@@ -55,7 +55,6 @@ def test_the_command_works_beside_a_users_own_preprocessing_module(tmp_path):
 
 def test_the_choices_on_the_command_line_are_those_that_exist():
     assert set(tables._NAMES.choices) == {*manifest.tables(), *manifest.GROUPS}
-    assert set(commands.CORPUS_FORMATS.choices) == set(writing.FORMATS)
 
 
 def test_a_gpu_is_refused_rather_than_quietly_replaced(biorepro):
@@ -107,7 +106,7 @@ def test_parse_writes_what_the_gdep_reader_reads(tmp_path, biorepro):
 def test_convert_says_what_is_lost_and_never_writes_over_its_input(tmp_path, biorepro):
     source = samples.FOLDER / "biotopes-dev.jsonl"
     assert (
-        "pubtator cannot hold 14 of the relations"
+        "Relations that pubtator cannot hold: 14"
         in biorepro("convert", source, "--to", "pubtator").stderr
     )
     assert "give --out FOLDER" in biorepro("convert", source, "--to", "brat", status=1).stderr

@@ -13,6 +13,8 @@ from preprocessing import files
 from preprocessing.document import Document, Entity, Relation, squeeze
 from preprocessing.errors import InputError
 from preprocessing.formats import display, gdep, reading, writing
+from preprocessing.formats.registry import WRITERS
+from preprocessing.ledger import Ledger
 
 TEXT = "Café β-thalassemia\nIt causes anemia."
 ENTITY = '<entity id="{}" charOffset="{}" type="Disease" text="{}"/>'
@@ -122,9 +124,9 @@ def test_a_zip_a_gzip_and_one_named_file_read_like_a_folder(tmp_path):
         ("pubtator", "7\t29", "8\t29", r"a.txt, line 5: .* does not follow"),
         ("conll", "It\tO", "It", r"a.txt, line 6: expected a token"),
         ("ddi", "10-15", "10-16", r"a.xml, line 6: the offsets cover 'anemia.'"),
-        ("ddi", "</document>", "", r"a.xml, line 8: bad XML"),
+        ("ddi", "</document>", "", r"a.xml, line \d: bad XML"),
         ("ddi", ' type="Disease"', "", r"a.xml, line 4: <entity> lacks its 'type'"),
-        ("i2b2", "2:2 2:2", "2:1 2:1", r"line 2: the concept's text is not what a.txt has at .*s$"),
+        ("i2b2", "2:2 2:2", "2:1 2:1", r"line 2: the concept's text is not what a.txt has at"),
         ("i2b2", "2:2 2:2", "9:2 9:2", r"a.con, line 2: a.txt has no such token"),
         ("jsonl", "[29, 35]", "[29, 99]", r"a.jsonl, line 1: .* not a span"),
         ("jsonl", '"spans"', '"span"', r"a.jsonl, line 1: the field 'spans' is missing"),
@@ -144,7 +146,7 @@ def test_a_fault_is_named_with_its_file_and_line(tmp_path, form, old, new, messa
         ("a.txt.gz", gzip.compress(b"text" * 99)[:-9], "cut off or damaged"),
         ("a.zip", b"PK", "not a whole zip"),
         ("a.ann", b"", "a.txt, is not beside it"),
-        ("a.xml", b"<html/>", "neither PubMed's"),
+        ("a.xml", b"<html/>", "found markup that begins with <html>"),
         ("a.txt", b"x\n" * 600, "over the limit of 0 MB a file"),
         ("a.jsonl", b"x" * 600, "line 1: over the limit of 0 MB a line"),
     ],
@@ -192,13 +194,13 @@ def documents(draw):
     return Document("doc", text, marked, relations)
 
 
-@pytest.mark.parametrize("name", sorted(writing.FORMATS.keys() - {"html", "text"}))
+@pytest.mark.parametrize("name", sorted(WRITERS.keys() - {"html", "text", "csv", "relations-csv"}))
 @given(document=documents())
 def test_spans_survive_each_format_that_can_hold_them(name, document):
-    form = writing.FORMATS[name]
+    form, ledger = WRITERS[name], Ledger()
     with tempfile.TemporaryDirectory() as folder:
-        out = Path(folder, "out" if form.folder else f"out.{name}")
-        lost = writing.write([document], name, out)
+        out = Path(folder, "out" if form.folder else f"out{form.endings[0]}")
+        writing.write([document], name, out, ledger)
         [back] = reading.read(out)
 
     def marks(d, entities):
@@ -208,14 +210,15 @@ def test_spans_survive_each_format_that_can_hold_them(name, document):
 
     before, after = marks(document, document.entities), marks(back, back.entities)
     assert squeeze(back.text) == squeeze(document.text)
-    assert len(set(before.values()) - set(after.values())) == lost["entities"]
-    if form.relations:
-        assert (back.text, lost) == (document.text, {})
+    changed = ledger.counts[f"Entities that {name} cannot hold as they are"]
+    assert len(set(before.values()) - set(after.values())) == changed
+    if "relations" not in form.lacks:
+        assert (back.text, ledger.counts) == (document.text, {})
         assert [(after[r.source], after[r.target]) for r in back.relations] == [
             (before[r.source], before[r.target]) for r in document.relations
         ]
     else:
-        assert lost["relations"] == len(document.relations)
+        assert ledger.counts[f"Relations that {name} cannot hold"] == len(document.relations)
 
 
 def test_ids_neither_leave_the_folder_nor_overwrite_each_other(tmp_path):

@@ -23,6 +23,7 @@ def pieces(text, spans):
         ["Mice got 5 mg i.v. every day.", "Smith et al. reported this for Bacillus spp. in soil."],
         ["They lacked vitamin D.", "The risk was low (P < 0. 05) for S. Typhi vs. Salmonella."],
         ["we grew e. coli and b. subtilis subsp. natto.", "it grew (fig. 2).", "mice died."],
+        ["Rats had St. Louis encephalitis.", "Zorvia sp. Strain K2 grew on Mt. Zorva.", "It died."],
     ],
 )
 def test_sentences_in_biomedical_text(sentences):

@@ -8,6 +8,7 @@ from preprocessing.document import Token
 from preprocessing.errors import InputError
 from preprocessing.vectors import glove, skipgram, table
 from preprocessing.vocabulary import Vocabulary
+from tests.preprocessing.test_readers import INPUTS
 
 GROUPS = [["ant", "bee", "fly"], ["oak", "elm", "ash"]]
 CONTEXTS = [["legs", "wings", "eggs", "buzz"], ["bark", "leaf", "root", "wood"]]
@@ -104,6 +105,27 @@ def test_bad_vector_files(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=message):
         table.load(str(tmp_path / name))
+
+
+@pytest.mark.parametrize(
+    ("name", "word"),
+    [
+        ("vectors-spaced.txt", "renal failure"),
+        ("vectors-cut-utf8.bin", "asthma"),
+        ("word2vec-dup.bin", "knee"),
+    ],
+)
+def test_vectors_with_spaced_cut_or_repeated_words_are_read(name, word):
+    assert word in table.load(str(INPUTS / name))
+
+
+def test_vectors_that_are_not_finite_or_cover_no_word_are_refused(capsys):
+    with pytest.raises(InputError, match="the vector of 'has' is not finite"):
+        table.load(str(INPUTS / "vectors-nan.bin"))
+    with pytest.raises(InputError, match="none of the corpus's words"):
+        table.check_coverage(str(INPUTS / "vectors-unrelated.txt"), ["Gout"])
+    table.check_coverage(str(INPUTS / "vectors-spaced.txt"), ["Gout", "hurts", "."])
+    assert "covers 1 of the corpus's 2 words (50%)" in capsys.readouterr().err
 
 
 def test_a_newer_format_is_refused(tmp_path):
