@@ -17,6 +17,19 @@ ifneq ($(wildcard ../shared/mirror),)
 export BIOREPRO_MIRROR ?= $(abspath ../shared/mirror)
 endif
 
+TABLES := table1 table2 table3 settings ablation tuned $(addprefix ner-table,1 2 3 4 5 6 7 8)
+
+# A variable that none of the named targets reads is a mistake, such as SEED for SEEDS.
+named = $(filter $1,$(MAKECMDGOALS))
+READ := VENV PYTHON BACKEND CXX BIOREPRO_CACHE BIOREPRO_MIRROR \
+	$(if $(call named,$(TABLES) tables),SEEDS JOBS DEVICE SLURM I2B2 VECTORS) \
+	$(if $(call named,demo),SEEDS JOBS DEVICE VECTORS) \
+	$(if $(call named,claims),I2B2) \
+	$(if $(call named,install submission gpu-check),DEVICE) \
+	$(if $(call named,analyser embeddings),PUBMED)
+GIVEN := $(foreach name,$(.VARIABLES),$(if $(filter command line,$(origin $(name))),$(name)))
+$(foreach name,$(filter-out $(READ) -%,$(GIVEN)),$(error $(name) has no effect on `make $(MAKECMDGOALS)`; see `make help`))
+
 # Paths reach the commands through the environment, so spaces and quotes in them are safe.
 export SEEDS JOBS DEVICE BACKEND SLURM I2B2 VECTORS PUBMED PYTHON
 WHERE = $(if $(DEVICE),--device "$$DEVICE")
@@ -24,14 +37,13 @@ OPTIONS = $(WHERE) $(if $(SEEDS),--seeds "$$SEEDS") $(if $(JOBS),--jobs "$$JOBS"
 	$(if $(SLURM),--slurm "$$SLURM") \
 	$(if $(I2B2),--i2b2 "$$I2B2") $(if $(VECTORS),--vectors "$$VECTORS")
 SAMPLE := experiments/corpora/sample
-TABLES := table1 table2 table3 settings ablation tuned $(addprefix ner-table,1 2 3 4 5 6 7 8)
 
 .PHONY: help install $(TABLES) tables verify claims report submission demo data analyser \
 	embeddings models gpu-check bench test lint clean
 .NOTPARALLEL:
 
 help:
-	@echo "verify            score the archived runs again, and check every published result"
+	@echo "verify            score the archived runs again, and check the generated tables"
 	@echo "claims, report    the verdicts, in the terminal or as out/report.html"
 	@echo "table1 .. table3  train paper 1's tables; settings trains its smaller claims"
 	@echo "ner-table1 .. 8   train paper 2's tables"
@@ -43,7 +55,8 @@ help:
 	@echo "data              download every corpus"
 	@echo "analyser, models, embeddings PUBMED=path   rebuild the bundled assets"
 	@echo "install, test, lint, bench, clean"
-	@echo "Variables: SEEDS JOBS DEVICE BACKEND SLURM I2B2 VECTORS PYTHON BIOREPRO_CACHE BIOREPRO_MIRROR"
+	@echo "Variables of the tables: SEEDS JOBS DEVICE SLURM I2B2 VECTORS"
+	@echo "Variables of every target: BACKEND PYTHON CXX BIOREPRO_CACHE BIOREPRO_MIRROR"
 
 install: $(VENV)/installed $(if $(filter gpu,$(DEVICE)),$(VENV)/installed-gpu)
 
@@ -63,11 +76,17 @@ $(TABLES): install $(if $(SLURM),$(VENV)/installed-slurm)
 tables: install $(if $(SLURM),$(VENV)/installed-slurm)
 	@$(RUN) table all $(OPTIONS)
 
-verify claims report submission data: install
+verify report data: install
 	@$(RUN) $@
 
+claims: install
+	@$(RUN) claims $(if $(I2B2),--i2b2 "$$I2B2")
+
+submission: install
+	@$(RUN) submission $(WHERE)
+
 demo: install
-	@$(RUN) table table1 ner-table2 --demo --seeds 2 $(OPTIONS)
+	@$(RUN) table table1 ner-table2 --demo $(if $(SEEDS),,--seeds 2) $(OPTIONS)
 	@echo; echo "The bundled models, on raw text:"
 	@$(RUN) tag $(SAMPLE)/raw.txt --model disease --to text $(WHERE)
 	@$(RUN) relate $(SAMPLE)/raw.txt --to text $(WHERE)

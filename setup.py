@@ -7,7 +7,7 @@ THEANO, PYTENSOR = "python_version < '3.12'", "python_version >= '3.12'"
 
 setup(
     name="biorepro",
-    version="0.2.0",
+    version="0.3.0",
     description="A reproduction archive of two biomedical NLP papers, on Theano-PyMC",
     long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
@@ -15,10 +15,13 @@ setup(
     python_requires=">=3.10",
     packages=find_packages(exclude=["tests", "tests.*"]),
     package_data={
+        "biorepro": ["py.typed"],
         "preprocessing.assets": ["*.json", "*.npz", "*.xz"],
-        "experiments": ["*.json", "*.toml", "results/*.json", "results/*/*/*.json"],
-        "experiments.gpu": ["parity.npz"],
-        "experiments.corpora": ["sample/*"],
+        "bgru_attention.trained": ["*.json", "*.npz"],
+        "cwblstm.trained": ["*.json", "*.npz"],
+        "experiments": ["results/*.json", "results/*/*/*.json", "papers/*/claims.toml"],
+        "experiments.benchmarks.gpu": ["parity.npz"],
+        "experiments.corpora": ["sources.json", "sample/*"],
         "experiments.report": ["templates/*"],
     },
     install_requires=[
@@ -30,15 +33,16 @@ setup(
         f"jax>=0.11; {PYTENSOR}",
         "bioc>=2.1",
         "click>=8.2",
+        "filelock",
         "gensim; python_version < '3.14'",  # It does not build on later ones.
         "jinja2",
-        "joblib>=1.4",
+        "joblib>=1.5",
         "lxml>=5",
         "matplotlib",
         "nltk",
         "platformdirs",
-        "pooch",
         "python-crfsuite",
+        "requests",
         "rich",
         "scikit-learn",
         "scipy",
@@ -50,5 +54,5 @@ setup(
         "slurm": ["submitit"],
         "dev": ["pytest", "hypothesis", "playwright", "submitit", "ruff", "mypy", "import-linter"],
     },
-    entry_points={"console_scripts": ["biorepro = experiments.cli:main"]},
+    entry_points={"console_scripts": ["biorepro = biorepro.cli:main"]},
 )

@@ -1,4 +1,7 @@
-"""Li, Wan, Zheng and Wang (2018): an attention BGRU that finds where bacteria live."""
+"""Li, Wan, Zheng and Wang (2018): an attention BGRU that finds where bacteria live.
+
+The paper is in `instances`, `graph`, `network` and `training`. What we added is in `tuned`.
+"""
 
 from os import PathLike
 from typing import TYPE_CHECKING
@@ -8,8 +11,7 @@ if TYPE_CHECKING:
 
 
 def load(model: str | PathLike[str] = "lives-in") -> "Linker":
-    """The bundled linker, or a file from `biorepro train relations`. Theano starts here."""
-    from bgru_attention import storage
-    from preprocessing import assets
+    """Load the bundled linker, or a file from `biorepro train relations`."""
+    from bgru_attention import storage, trained
 
-    return storage.load(assets.model_path(model, assets.LINKERS))
+    return storage.load(trained.MODELS.path(model))

@@ -1,14 +1,17 @@
 """Candidates: each bacterium with each location in its sentence; likewise in other schemas."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import permutations
 
-from bgru_attention.schema import BB, LIVES_IN, Schema, pairs
-from preprocessing import trees
-from preprocessing.document import Document, Entity, Relation, Sentence
+from bgru_attention.schema import BB, Schema, pairs
+from preprocessing import analyser, trees
+from preprocessing.document import Document, Entity, Sentence
+from preprocessing.errors import InputError
+from preprocessing.tokens import gdep_tokens, sentence_tokens
+
+MOST_PAIRS = 10_000  # In one sentence. The most in BB-event is under a hundred.
 
 
 @dataclass(frozen=True)
@@ -20,62 +23,94 @@ class Mention:
     head: int
 
 
+@dataclass(frozen=True, eq=False)
+class Context:
+    """A parsed sentence with all of its mentions, which its candidates share."""
+
+    tokens: Sentence
+    heads: list[int]
+    mentions: tuple[Mention, ...]
+
+
 @dataclass(frozen=True)
 class Candidate:
     """In BB-event the source is the bacterium, and the target its location.
 
-    `others` are all of the sentence's mentions. `label` is the gold class, or 0 without any gold.
+    `label` is the gold class: 0 for no relation, and n for the schema's n-th kind.
     """
 
     document: str
-    sentence: Sentence
+    context: Context
     source: Mention
     target: Mention
-    others: tuple[Mention, ...]
     label: int
-
-    @property
-    def heads(self) -> list[int]:
-        return [token.head for token in self.sentence]
 
     @property
     def pair(self) -> tuple[str, str]:
         return self.source.entity.id, self.target.entity.id
 
 
+def parsed(document: Document) -> Document:
+    """Parse just the sentences that hold two entities or more, unless there is a parse already."""
+    if document.parse or len(document.entities) < 2:
+        return document
+    starts = sorted(entity.start for entity in document.entities)
+    ends = sorted(entity.end for entity in document.entities)
+    parse = (
+        analyser.bundled().parse(document.text, tokens)
+        for tokens in sentence_tokens(document, gdep_tokens)
+        if bisect_left(starts, tokens[-1][1]) - bisect_right(ends, tokens[0][0]) >= 2
+    )
+    return replace(document, parse=tuple(parse))
+
+
 def candidates(documents: Iterable[Document], schema: Schema = BB) -> list[Candidate]:
     """An entity that straddles sentences pairs in each of them, but no pair is made twice."""
     links = {link for kind in schema for link in kind.links}
     found = []
-    for document in documents:
+    for document in map(parsed, documents):
         gold = {pair: n for n, kind in enumerate(schema, 1) for pair in pairs(document, kind)}
         seen = set()
-        for sentence, mentions in _mentions(document):
-            for a, b in permutations(mentions, 2):
-                pair = a.entity.id, b.entity.id
-                if (a.entity.type, b.entity.type) in links and pair not in seen:
+        for context in _contexts(document):
+            for source, target in _pairs(context, links, document.id):
+                pair = source.entity.id, target.entity.id
+                if pair not in seen:
                     seen.add(pair)
-                    label = gold.get(pair, 0)
-                    found.append(Candidate(document.id, sentence, a, b, mentions, label))
+                    found.append(Candidate(document.id, context, source, target, gold.get(pair, 0)))
     return found
 
 
-def _mentions(document: Document) -> Iterator[tuple[Sentence, tuple[Mention, ...]]]:
+def _pairs(
+    context: Context, links: set[tuple[str, str]], document: str
+) -> Iterator[tuple[Mention, Mention]]:
+    sizes = Counter(mention.entity.type for mention in context.mentions)
+    count = sum(sizes[a] * (sizes[b] - 1 if a == b else sizes[b]) for a, b in links)
+    if count > MOST_PAIRS:
+        raise InputError(
+            f"{document}: the sentence at {context.tokens[0].start} has {count:,} pairs of "
+            f"entities, over the limit of {MOST_PAIRS:,}; split it"
+        )
+    targets = {
+        kind: [mention for mention in context.mentions if (kind, mention.entity.type) in links]
+        for kind in sizes
+    }
+    for source in context.mentions:
+        yield from ((source, t) for t in targets[source.entity.type] if t is not source)
+
+
+def _contexts(document: Document) -> Iterator[Context]:
     places = [(s, t) for s, sentence in enumerate(document.parse) for t in range(len(sentence))]
     starts = [token.start for sentence in document.parse for token in sentence]
     ends = [token.end for sentence in document.parse for token in sentence]
     inside: dict[int, dict[Entity, list[int]]] = defaultdict(lambda: defaultdict(list))
     for entity in document.entities:
         for start, end in entity.spans:
-            for s, t in places[bisect_right(ends, start) : bisect_left(starts, end)]:
-                inside[s][entity].append(t)
-    for s in sorted(inside):
-        heads = [token.head for token in document.parse[s]]
-        mentions = (Mention(e, tuple(t), trees.head_of(heads, t)) for e, t in inside[s].items())
-        yield document.parse[s], tuple(mentions)
-
-
-def with_events(document: Document, predicted: Iterable[Sequence[str]]) -> Document:
-    """The document with these Lives_In pairs, and none of its gold."""
-    events = tuple(Relation(LIVES_IN.type, b, at, LIVES_IN.roles) for b, at in predicted)
-    return replace(document, relations=events, equivalences=())
+            for sentence, token in places[bisect_right(ends, start) : bisect_left(starts, end)]:
+                inside[sentence][entity].append(token)
+    for sentence in sorted(inside):
+        heads = [token.head for token in document.parse[sentence]]
+        mentions = (
+            Mention(entity, tuple(tokens), trees.head_of(heads, tokens))
+            for entity, tokens in inside[sentence].items()
+        )
+        yield Context(document.parse[sentence], heads, tuple(mentions))

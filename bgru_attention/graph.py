@@ -5,36 +5,31 @@ number of slots, B of instances, and d is the size of both the input and the hid
 `members`, (B, S), is 1 where a slot holds a word of an instance.
 """
 
-from bgru_attention.settings import Settings
+from bgru_attention.batches import EMBEDDINGS
+from bgru_attention.settings import GRU_GATES
 from theano_backend.activations import log_softmax, sigmoid, tanh
 from theano_backend.core import T, Variable
 from theano_backend.functions import Variables
 from theano_backend.lstm import lstm
 from theano_backend.recurrence import Gate, recur
 
-EMBEDDINGS = ("words", "tags", "to_source", "to_target")
-WIDE = ("members", "grid")  # Both of their axes vary from batch to batch.
-GRU_GATES = "rzh"
-
 
 def gru_cell(gate: Gate, h: Variable) -> list[Variable]:
-    """`gate(k, v)` is W x + U v with the k-th pair of matrices. The paper has no biases."""
-    r = sigmoid(gate(0, h))  # (2)
-    candidate = tanh(gate(2, r * h))  # (3)
-    z = sigmoid(gate(1, h))  # (4)
+    """`gate("r", v)` is W_r x + U_r v. The paper has no biases."""
+    r = sigmoid(gate("r", h))  # (2)
+    candidate = tanh(gate("h", r * h))  # (3)
+    z = sigmoid(gate("z", h))  # (4)
     return [z * h + (1 - z) * candidate]  # (5)
 
 
 def gru(
-    p: Variables, name: str, x: Variable, starts: Variable, *, backwards: bool, explicit: bool
+    p: Variables, name: str, x: Variable, starts: Variable, *, backwards: bool = False
 ) -> Variable:
-    """(S, d) -> (S, d), from a state of zeros."""
-    projected = [T.dot(x, p[f"{name}.W_{k}"]) for k in GRU_GATES]
-    recurrent = [p[f"{name}.U_{k}"] for k in GRU_GATES]
-    initial = [T.zeros_like(recurrent[0][0])]
-    return recur(
-        gru_cell, projected, recurrent, initial, starts, backwards=backwards, explicit=explicit
-    )
+    """Run the GRU called `name`, from a state of zeros: (S, d) -> (S, d)."""
+    projected = {gate: T.dot(x, p[f"{name}.W_{gate}"]) for gate in GRU_GATES}
+    recurrent = {gate: p[f"{name}.U_{gate}"] for gate in GRU_GATES}
+    initial = [T.zeros_like(recurrent["r"][0])]
+    return recur(gru_cell, projected, recurrent, initial, starts, backwards=backwards)
 
 
 def attend(p: Variable, D: Variable, batch: Variables) -> tuple[Variable, Variable]:
@@ -56,24 +51,29 @@ def softmax_within_instances(scores: Variable, batch: Variables) -> Variable:
     return T.exp(log_softmax(rows)).flatten()[batch["owners"] * grid.shape[1] + batch["places"]]
 
 
-def network(
-    p: Variables, batch: Variables, settings: Settings, explicit: bool = False
-) -> list[Variable]:
+def network(p: Variables, batch: Variables, cell: str, attention: bool) -> list[Variable]:
     """Log probabilities, (B, classes), no event first; and the attention weights, if any."""
     x = T.concatenate([p[name][batch[name]] for name in EMBEDDINGS], axis=1)
-    layer = gru if settings.cell == "gru" else lstm
-    forward = layer(p, "forward", x, batch["starts"], backwards=False, explicit=explicit)
-    backward = layer(p, "backward", x, batch["stops"], backwards=True, explicit=explicit)
+    layer = gru if cell == "gru" else lstm
+    forward = layer(p, "forward", x, batch["starts"])
+    backward = layer(p, "backward", x, batch["stops"], backwards=True)
     if "keep_forward" in batch:  # Dropout on the final state is the same mask on both.
-        forward, backward = forward * batch["keep_forward"], backward * batch["keep_backward"]
-    if settings.attention:
-        D = (forward + backward) / 2  # (6)
-        o, *weights = attend(p["p"], D, batch)
-    else:
-        o, weights = (forward[batch["last"]] + backward[batch["first"]]) / 2, []
-    return [log_softmax(T.dot(o, p["output.W"]) + p["output.b"]), *weights]
+        forward = forward * batch["keep_forward"]
+        backward = backward * batch["keep_backward"]
+    if not attention:
+        final_states = (forward[batch["last"]] + backward[batch["first"]]) / 2
+        return [classify(p, final_states)]
+    D = (forward + backward) / 2  # (6)
+    o, weights = attend(p["p"], D, batch)
+    return [classify(p, o), weights]
 
 
-def loss(p: Variables, batch: Variables, settings: Settings, explicit: bool = True) -> Variable:
+def classify(p: Variables, o: Variable) -> Variable:
+    """The softmax layer's log probabilities: (B, d) -> (B, classes)."""
+    return log_softmax(T.dot(o, p["output.W"]) + p["output.b"])
+
+
+def loss(p: Variables, batch: Variables, cell: str, attention: bool) -> Variable:
     """Mean cross-entropy. `targets`, (B, classes), sums to 1; padding has a row of 0."""
-    return -(network(p, batch, settings, explicit)[0] * batch["targets"]).sum()
+    log_probabilities, *_ = network(p, batch, cell, attention)
+    return -(log_probabilities * batch["targets"]).sum()

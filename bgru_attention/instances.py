@@ -5,7 +5,7 @@ from typing import NamedTuple
 from bgru_attention.candidates import Candidate
 from bgru_attention.settings import Settings
 from preprocessing import trees
-from preprocessing.tokens import fold, folded_words
+from preprocessing.tokens import fold
 from preprocessing.vectors.skipgram import coarse
 
 ENTITY_1, ENTITY_2 = "entity_1", "entity_2"
@@ -24,25 +24,19 @@ class Instance(NamedTuple):
 
 def instance(candidate: Candidate, settings: Settings) -> Instance:
     """Two entities that share their head token each get a word there, in the order of the text."""
-    sentence, source, target = candidate.sentence, candidate.source, candidate.target
+    tokens, heads = candidate.context.tokens, candidate.context.heads
+    source, target = candidate.source, candidate.target
     if settings.tree == "sentence":
-        kept = list(range(len(sentence)))
+        kept = list(range(len(tokens)))
     elif settings.tree == "spt":
-        kept = trees.spt(candidate.heads, source.head, target.head)
+        kept = trees.spt(heads, source.head, target.head)
     else:
-        kept = trees.det(candidate.heads, source.head, target.head, settings.small_spt)
+        kept = trees.det(heads, source.head, target.head, settings.small_spt)
     plain = set(kept) - {source.head, target.head}
-    items = [(node, 0, fold(sentence[node].text)) for node in plain]
+    items = [(node, 0, fold(tokens[node].text)) for node in plain]
     items.append((source.head, source.entity.start, ENTITY_1))
     items.append((target.head, target.entity.start, ENTITY_2))
     nodes, _, words = zip(*sorted(items), strict=True)
-    tags = tuple(coarse(sentence[node].pos) for node in nodes)
+    tags = tuple(coarse(tokens[node].pos) for node in nodes)
     first, second = words.index(ENTITY_1), words.index(ENTITY_2)
-    if settings.labels:
-        up, down = trees.path(candidate.heads, source.head, target.head)
-        ways = dict.fromkeys(up[:-1], ">") | dict.fromkeys(down, "<")
-        tags = tuple(sentence[node].label + ways.get(node, "^") for node in nodes)
-    if settings.target_word:
-        own = folded_words(sentence[target.head].text) or [ENTITY_2]
-        words = (*words[:second], own[-1], *words[second + 1 :])
     return Instance(words, tags, nodes, first, second, candidate.label)

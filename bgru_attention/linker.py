@@ -1,92 +1,85 @@
-"""A relation model with its schema: trained on any corpus, and applied to any document."""
+"""Applying a trained network to documents. `decide` is the one rule for what is a relation."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
-from bgru_attention import scorer
+from bgru_attention import schema, scorer
 from bgru_attention.candidates import Candidate, candidates
-from bgru_attention.instances import instance
-from bgru_attention.linear import Linear
-from bgru_attention.model import Model
-from bgru_attention.schema import Schema, pairs
-from bgru_attention.settings import Settings
-from preprocessing import analyser
+from bgru_attention.instances import Instance
+from bgru_attention.network import Network
+from bgru_attention.schema import Schema
 from preprocessing.counts import Counts
 from preprocessing.document import Document, Relation
-from preprocessing.tokens import gdep_tokens, sentence_tokens
 
-
-def parsed(document: Document) -> Document:
-    """With a parse of just the sentences that hold two entities or more."""
-    if document.parse or len(document.entities) < 2:
-        return document
-    starts = sorted(entity.start for entity in document.entities)
-    ends = sorted(entity.end for entity in document.entities)
-    parse = (
-        analyser.bundled().parse(document.text, tokens)
-        for tokens in sentence_tokens(document, gdep_tokens)
-        if bisect_left(starts, tokens[-1][1]) - bisect_right(ends, tokens[0][0]) >= 2
-    )
-    return replace(document, parse=tuple(parse))
+_CANDIDATES_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
 class Linker:
-    """The mean of its networks' probabilities, mixed with the linear model's if it has one."""
+    """A trained relation model. Any number of threads may share one."""
 
-    members: tuple[Model, ...]
+    network: Network
     schema: Schema
-    linear: Linear | None = None
 
     @property
-    def settings(self) -> Settings:
-        return self.members[0].settings
+    def networks(self) -> tuple[Network, ...]:
+        return (self.network,)
 
-    def chances(self, found: Sequence[Candidate]) -> np.ndarray:
-        """(candidates, classes)."""
-        items = [instance(candidate, self.settings) for candidate in found]
-        mean = np.mean([[p.chances for p in m.predict(items)] for m in self.members], axis=0)
-        if self.linear and self.settings.linear and found:
-            mean += self.settings.linear * (self.linear.chances(found) - mean)
-        return mean
+    def instances(self, found: Sequence[Candidate]) -> list[Instance]:
+        return [self.network.instance(candidate, self.network.settings) for candidate in found]
+
+    def probabilities(self, found: Sequence[Candidate]) -> np.ndarray:
+        """(candidates, classes). Class 0 is no relation."""
+        predictions = self.network.predict(self.instances(found))
+        return np.array([prediction.probabilities for prediction in predictions])
+
+    def decide(self, found: Sequence[Candidate]) -> list[Relation | None]:
+        """Each candidate's relation, if it has one."""
+        relations: list[Relation | None] = []
+        for first in range(0, len(found), _CANDIDATES_AT_ONCE):
+            some = found[first : first + _CANDIDATES_AT_ONCE]
+            relations += map(self._relation, some, self.probabilities(some).tolist())
+        return relations
+
+    def _relation(self, candidate: Candidate, probabilities: Sequence[float]) -> Relation | None:
+        """The likeliest kind that these types of entity can have, if it is likely enough.
+
+        With one kind, as in BB-event, that is if its probability is above the threshold.
+        """
+        none, *by_kind = probabilities
+        link = candidate.source.entity.type, candidate.target.entity.type
+        allowed = zip(by_kind, self.schema, strict=True)
+        probability, kind = max((p, kind) for p, kind in allowed if link in kind.links)
+        if probability > self.network.settings.threshold * (probability + none):
+            return Relation(kind.type, *candidate.pair, kind.roles, round(probability, 4))
+        return None
+
+    def _predict(self, documents: Sequence[Document]) -> list[tuple[Relation, ...]]:
+        renamed = (schema.with_its_type_names(document, self.schema) for document in documents)
+        found = [candidates([document], self.schema) for document in renamed]
+        decisions = iter(self.decide([candidate for some in found for candidate in some]))
+        return [tuple(filter(None, islice(decisions, len(some)))) for some in found]
 
     def relate(self, document: Document) -> tuple[Relation, ...]:
         """The relations between the document's entities, each within a sentence."""
-        return self.annotate([document])[0].relations
+        return self._predict([document])[0]
 
     def annotate(self, documents: Sequence[Document]) -> list[Document]:
-        """The documents, with the relations found in place of any that they had."""
-        found = [candidates([parsed(document)], self.schema) for document in documents]
-        chances = iter(self.chances([candidate for some in found for candidate in some]).tolist())
+        """Find each document's relations. They replace any of the same types; other types stay."""
+        types = {kind.type for kind in self.schema}
         annotated = []
-        for document, some in zip(documents, found, strict=True):
-            relations = (self._relation(candidate, next(chances)) for candidate in some)
-            annotated.append(
-                replace(document, relations=tuple(filter(None, relations)), equivalences=())
-            )
+        for document, found in zip(documents, self._predict(documents), strict=True):
+            kept = (relation for relation in document.relations if relation.type not in types)
+            annotated.append(replace(document, relations=(*kept, *found)))
         return annotated
 
-    def _relation(self, candidate: Candidate, chances: Sequence[float]) -> Relation | None:
-        """The likeliest kind that these types of entity can have, if it beats none by enough."""
-        link = candidate.source.entity.type, candidate.target.entity.type
-        allowed = (
-            (p, kind)
-            for p, kind in zip(chances[1:], self.schema, strict=True)
-            if link in kind.links
-        )
-        (chance, kind), threshold = max(allowed), self.settings.threshold or 0.5
-        return (
-            Relation(kind.type, *candidate.pair, kind.roles, round(chance, 4))
-            if chance > threshold * (chance + chances[0])
-            else None
-        )
-
     def evaluate(self, documents: Sequence[Document]) -> Counts:
+        """Score the predicted relations against the documents' own."""
         return Counts.total(
-            scorer.count(gold, pairs(ours, kind), kind)
-            for gold, ours in zip(documents, self.annotate(documents), strict=True)
+            scorer.count(gold, schema.pairs(predicted, kind), kind)
+            for gold, predicted in zip(documents, self.annotate(documents), strict=True)
             for kind in self.schema
         )

@@ -1,10 +1,12 @@
 """The official score of BB-event, with its `Equiv` classes."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
+from bgru_attention.candidates import Candidate
 from bgru_attention.schema import LIVES_IN, Kind, pairs
 from preprocessing import files, folders
 from preprocessing.counts import Counts
@@ -46,6 +48,22 @@ def count(gold: Document, predicted: Iterable[Sequence[str]], kind: Kind = LIVES
     return Counts(tp, fp, wanted.total() - tp)
 
 
+def chosen_pairs(found: Sequence[Candidate], chosen: Iterable[object]) -> dict[str, list[Pair]]:
+    """By document, the pairs of those candidates for which `chosen` has a true value."""
+    by_document = defaultdict(list)
+    for candidate in compress(found, chosen):
+        by_document[candidate.document].append(candidate.pair)
+    return by_document
+
+
+def count_chosen(
+    gold: Sequence[Document], found: Sequence[Candidate], chosen: Iterable[object]
+) -> Counts:
+    """Score a yes or a no for each of the documents' candidates."""
+    predicted = chosen_pairs(found, chosen)
+    return Counts.total(count(document, predicted[document.id]) for document in gold)
+
+
 def count_from_text(gold: Document, predicted: Document, exact: bool) -> Counts:
     """`count`, for events between predicted entities. An event with an unmatched one is wrong.
 
@@ -69,7 +87,7 @@ def count_from_text(gold: Document, predicted: Document, exact: bool) -> Counts:
     return counts._replace(fp=counts.fp + len(found) - len(matched))
 
 
-def read_predictions(gold: Sequence[Document], path: Path) -> Iterator[list[Pair]]:
+def read_predictions(gold: Sequence[Document], path: Path, ledger: Ledger) -> Iterator[list[Pair]]:
     """Each gold document's predicted events. As in the shared task, each needs its .a2 file."""
     found: dict[str, files.Stored] = {}
     for file in folders.walk(path):
@@ -81,7 +99,7 @@ def read_predictions(gold: Sequence[Document], path: Path) -> Iterator[list[Pair
         if document.id not in found:
             raise InputError(f"{path}: {document.id}.a2 is missing; an empty file means no events")
         file = found[document.id]
-        predicted = standoff.annotate(replace(document, relations=()), [file], Ledger())
+        predicted = standoff.annotate(replace(document, relations=()), [file], ledger)
         if len(predicted.entities) > len(document.entities):
             raise InputError(f"{file}: adds entities; BB-event links those of the .a1 file")
         if odd := [r.type for r in predicted.relations if r.type != LIVES_IN.type]:

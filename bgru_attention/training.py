@@ -1,93 +1,64 @@
-"""Training a linker on any corpus, and picking its epoch on held-out documents."""
+"""The one way to train a linker, for the tables, `train`, `submission` and the bundled model."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
-from bgru_attention import model, scorer
-from bgru_attention.candidates import Candidate, candidates
+from bgru_attention.candidates import Candidate, candidates, parsed
 from bgru_attention.instances import instance
-from bgru_attention.linear import Linear
-from bgru_attention.linker import Linker, parsed
-from bgru_attention.schema import Schema, pairs
+from bgru_attention.linker import Linker
+from bgru_attention.network import Network
+from bgru_attention.schema import BB, Schema
 from bgru_attention.settings import Settings
-from preprocessing.document import Document, Relation
+from preprocessing.document import Document
+from theano_backend.epochs import Epoch, Watch, best_epoch, last_epoch, unwatched
 
 
-class Epoch(NamedTuple):
-    number: int
-    linker: Linker
-    loss: float
-    dev_f1: float | None = None
+@dataclass(frozen=True)
+class Recipe:
+    """The paper's model, with these settings. `tuned` has a recipe of its own."""
+
+    settings: Settings = Settings()
+
+    def with_settings(self, **changes: Any) -> "Recipe":
+        return replace(self, settings=replace(self.settings, **changes))
+
+    def examples(self, documents: Sequence[Document], schema: Schema) -> list[Candidate]:
+        """The labelled candidates to learn from."""
+        return candidates(documents, schema)
+
+    def epochs(
+        self, found: Sequence[Candidate], schema: Schema, seed: int
+    ) -> Iterator[Epoch[Linker]]:
+        """Train one network, and yield it as a linker after each epoch."""
+        instances = [instance(candidate, self.settings) for candidate in found]
+        for epoch in Network.train(instances, self.settings, len(schema) + 1, seed):
+            yield Epoch(epoch.number, Linker(epoch.model, schema), epoch.loss)
+
+    def finish(self, linker: Linker, found: Sequence[Candidate], seed: int) -> Linker:
+        """Do what follows the first network's training. In the paper, nothing does."""
+        return linker
 
 
-def _spelled_out(document: Document, schema: Schema) -> Document:
-    """With each relation repeated for the entities that are equivalent to its own."""
-    same = scorer.classes_of(document)
-    relations = (
-        Relation(kind.type, a, b, kind.roles)
-        for kind in schema
-        for source, target in pairs(document, kind)
-        for a in sorted(same[source])
-        for b in sorted(same[target])
-    )
-    return replace(document, relations=tuple(relations))
-
-
-def examples(documents: Sequence[Document], schema: Schema, settings: Settings) -> list[Candidate]:
-    if settings.equivalents:
-        documents = [_spelled_out(document, schema) for document in documents]
-    return candidates(map(parsed, documents), schema)
-
-
-def epochs(
-    found: Sequence[Candidate], schema: Schema, settings: Settings, seed: int
-) -> Iterator[Epoch]:
-    """With only the first network of an ensemble."""
-    items, classes = [instance(candidate, settings) for candidate in found], len(schema) + 1
-    linear = Linear.fit(found, classes) if settings.linear else None
-    for number, (trained, loss) in enumerate(model.train(items, settings, seed, classes), 1):
-        yield Epoch(number, Linker((trained,), schema, linear), loss)
-
-
-def select(
-    found: Sequence[Candidate],
-    dev: Sequence[Document],
-    schema: Schema,
-    settings: Settings,
-    seed: int,
-    watch: Callable[[Epoch], None],
-) -> Epoch:
-    """The last epoch with the best F on `dev`."""
-    best, best_f1 = None, -1.0
-    for epoch in epochs(found, schema, settings, seed):
-        f1 = epoch.linker.evaluate(dev).f1
-        watch(epoch._replace(dev_f1=f1))
-        if f1 >= best_f1:
-            best, best_f1 = epoch._replace(dev_f1=f1), f1
-    assert best is not None
-    return best
-
-
-def completed(found: Sequence[Candidate], first: Epoch, seed: int) -> Linker:
-    """With the ensemble's other networks, trained for as many epochs as the first."""
-    linker, settings = first.linker, replace(first.linker.settings, epochs=first.number)
-    items, classes = [instance(c, settings) for c in found], len(linker.schema) + 1
-    for member in range(1, settings.members or 1):
-        *_, (trained, _) = model.train(items, settings, (seed, member), classes)
-        linker = replace(linker, members=(*linker.members, trained))
-    return linker
+def pick_epoch(
+    epochs: Iterator[Epoch[Linker]], dev: Sequence[Document], watch: Watch = unwatched
+) -> Epoch[Linker]:
+    """The epoch that scores best on `dev`; of equals, the latest. The paper picks none."""
+    picking = list(map(parsed, dev))
+    return best_epoch(epochs, lambda linker: linker.evaluate(picking).f1, watch, later_wins=True)
 
 
 def fit(
-    documents: Sequence[Document],
-    schema: Schema,
-    settings: Settings,
+    recipe: Recipe,
+    train: Sequence[Document],
     seed: int,
-    watch: Callable[[Epoch], None] = lambda _: None,
-) -> Linker:
-    """For all of the settings' epochs."""
-    found = examples(documents, schema, settings)
-    for epoch in epochs(found, schema, settings, seed):
-        watch(epoch)
-    return completed(found, epoch, seed)
+    schema: Schema = BB,
+    dev: Sequence[Document] = (),
+    watch: Watch = unwatched,
+) -> Epoch[Linker]:
+    """Train a linker for the recipe's number of epochs or, with `dev`, for the best number."""
+    found = recipe.examples(train, schema)
+    epochs = recipe.epochs(found, schema, seed)
+    chosen = pick_epoch(epochs, dev, watch) if dev else last_epoch(epochs, watch)
+    linker = recipe.with_settings(epochs=chosen.number).finish(chosen.model, found, seed)
+    return replace(chosen, model=linker)

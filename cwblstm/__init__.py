@@ -1,4 +1,7 @@
-"""Sahu and Anand (2017): CWBLSTM, a character and word BiLSTM-CRF that tags entities."""
+"""Sahu and Anand (2017): CWBLSTM, a character and word BiLSTM-CRF that tags entities.
+
+The paper is in `graph`, `crf`, `network` and `training`. What we added is in `tuned`.
+"""
 
 from os import PathLike
 from typing import TYPE_CHECKING
@@ -8,9 +11,7 @@ if TYPE_CHECKING:
 
 
 def load(model: str | PathLike[str]) -> "Tagger":
-    """A bundled tagger by its name, or a file from `biorepro train ner`. Theano starts here."""
-    from cwblstm import storage
-    from cwblstm.tagger import Tagger
-    from preprocessing import assets
+    """Load a bundled tagger by its name, or a file from `biorepro train ner`."""
+    from cwblstm import storage, trained
 
-    return Tagger(storage.load(assets.model_path(model, assets.TAGGERS)))
+    return storage.load(trained.MODELS.path(model))

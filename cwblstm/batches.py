@@ -1,17 +1,14 @@
 """From sentences to the arrays that the graph reads."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from cwblstm import frozen
 from cwblstm.features import Example
-from cwblstm.settings import CNN_WIDTHS, WINDOW, Settings
-from preprocessing import bio
-from preprocessing.abbreviations import Phrase
+from cwblstm.settings import Architecture
 from preprocessing.tokens import fold
 from preprocessing.vectors.table import Vectors
 from preprocessing.vocabulary import Vocabulary
@@ -20,6 +17,7 @@ from theano_backend.parameters import Arrays
 
 LONGEST_SPELLING = 60  # Of a longer token, such as a DNA sequence, the two ends are read.
 TRAINING_LANES = 16  # Up to here, OpenBLAS multiplies by a 250 x 250 matrix without copying it.
+PREDICTION_LANES = 64
 _CHARACTER_LANES = 256
 _EDGE = " "  # The CNN sees one on each side of a word, so that even "a" has a window of three.
 
@@ -33,23 +31,18 @@ class Vocabularies:
 
     @property
     def types(self) -> set[str]:
-        return {tag[2:] for tag in self.tags[1:]}
+        return {tag[2:] for tag in self.tags if tag != "O"}
 
     @classmethod
-    def of(
-        cls, examples: Sequence[Example], pretrained: Vectors | None, bioes: bool | None = None
-    ) -> "Vocabularies":
+    def of(cls, examples: Sequence[Example], pretrained: Vectors | None) -> "Vocabularies":
         words = [word for example in examples for word in example.words]
+        tags = {tag for example in examples for tag in example.tags}
         return cls(
-            Vocabulary.of(map(fold, words), pretrained),
-            Vocabulary.of(tag for example in examples for tag in example.pos),
-            Vocabulary.of(_EDGE.join(["", *words, ""])),
-            ["O", *sorted({tag for example in examples for tag in _tags(example, bioes)} - {"O"})],
+            words=Vocabulary.of(map(fold, words), pretrained),
+            pos=Vocabulary.of(tag for example in examples for tag in example.pos),
+            characters=Vocabulary.of(_EDGE.join(["", *words, ""])),
+            tags=["O", *sorted(tags - {"O"})],
         )
-
-
-def _tags(example: Example, bioes: bool | None) -> list[str]:
-    return bio.respelled(example.tags, bioes=True) if bioes else example.tags
 
 
 class Encoded(NamedTuple):
@@ -65,60 +58,80 @@ class Encoder:
     """Encodes a set of sentences once, and makes batches of any of them."""
 
     def __init__(
-        self, examples: Sequence[Example], known: Vocabularies, settings: Settings
+        self, examples: Sequence[Example], known: Vocabularies, architecture: Architecture
     ) -> None:
-        self._settings, self._tag_count = settings, len(known.tags)
-        self._architecture = architecture = settings.architecture
-        tokens = [_tokens(example, settings) for example in examples]
-        spelling = {token: n for n, token in enumerate(dict.fromkeys(chain.from_iterable(tokens)))}
-        distinct = [word for word, _ in spelling]
-        word_ids = np.array(known.words.ids(map(fold, distinct)))
-        if settings.frozen:
-            self._frozen = frozen.features(settings.frozen, list(spelling))
-        edge, half = _EDGE * (architecture.characters == "cnn"), LONGEST_SPELLING // 2
+        self._architecture = architecture
+        self._tag_count = len(known.tags)
+        tokens = [self.tokens(example) for example in examples]
+        words = chain.from_iterable(example.words for example in examples)
+        self.distinct: dict[Any, str] = dict(zip(chain.from_iterable(tokens), words, strict=True))
+        numbers = {token: number for number, token in enumerate(self.distinct)}
+        word_ids = np.array(known.words.ids(map(fold, self.distinct.values())))
         self.spelled = [
-            np.array(known.characters.ids(edge + w[:half] + w[half:][-half:] + edge))
-            for w in distinct
+            np.array(known.characters.ids(self._spelling(word))) for word in self.distinct.values()
         ]
         tags = Vocabulary(known.tags)
         self.sentences = []
         for example, sentence in zip(examples, tokens, strict=True):
-            spellings = np.array([spelling[token] for token in sentence])
+            spellings = np.array([numbers[token] for token in sentence])
             pos = np.array(known.pos.ids(example.pos))
-            gold = np.array(tags.ids(_tags(example, settings.bioes)))
+            gold = np.array(tags.ids(example.tags))
             self.sentences.append(Encoded(word_ids[spellings], pos, spellings, gold))
 
-    def batch(
-        self,
-        sentences: Sequence[Encoded],
-        most: int = TRAINING_LANES,
-        training: bool = True,
+    def tokens(self, example: Example) -> Sequence[Hashable]:
+        """A key for each token. Tokens with the same key and POS have the same features."""
+        return example.words
+
+    def token_features(self, spellings: np.ndarray) -> Arrays:
+        """Further arrays for the graph, with a row for each of these tokens. The paper has none."""
+        return {}
+
+    def _spelling(self, word: str) -> str:
+        if len(word) > LONGEST_SPELLING:
+            word = word[: LONGEST_SPELLING // 2] + word[-LONGEST_SPELLING // 2 :]
+        return _EDGE + word + _EDGE if self._architecture.characters == "cnn" else word
+
+    def training_batch(
+        self, sentences: Sequence[Encoded], most_lanes: int = TRAINING_LANES
     ) -> tuple[Arrays, Lanes]:
-        """For prediction, equal tokens share their features. Their gradient would cost too much."""
-        lanes = Lanes([len(sentence.words) for sentence in sentences], most)
-        words, pos, spellings, tags = map(np.concatenate, zip(*sentences, strict=True))
-        tokens = {"frozen": self._frozen[spellings]} if self._settings.frozen else {}
-        distinct, spellings = np.unique(spellings, return_inverse=True)
-        tokens |= {"words": words, "pos": pos, "spellings": spellings}
-        if training:
-            tokens["tags"] = np.eye(self._tag_count, dtype=np.float32)[tags]
-            batch = {name: lanes.lay(ids) for name, ids in tokens.items()}
-        else:
-            _, first, rows = np.unique(pos * len(distinct) + spellings, True, True)
-            batch = {name: ids[first] for name, ids in tokens.items()} | {"rows": lanes.lay(rows)}
-        batch |= {"starts": lanes.starts(), "stops": lanes.stops(), "filled": lanes.filled()}
-        if self._architecture.characters != "none":
-            blstm = self._architecture.characters == "blstm"
-            spelled = [self.spelled[number] for number in distinct.tolist()]
-            batch |= _character_lanes(spelled) if blstm else _character_windows(spelled)
-        if self._architecture.context == "window":
-            batch["inside"] = _inside_sentence(lanes)
-        return batch, lanes
+        """Each token has a slot in the lanes, with its features and its gold tag."""
+        lanes = Lanes([len(sentence.words) for sentence in sentences], most_lanes)
+        joined = _joined(sentences)
+        distinct, spellings = np.unique(joined.spellings, return_inverse=True)
+        tokens = self.token_features(joined.spellings)
+        tokens |= {"words": joined.words, "pos": joined.pos, "spellings": spellings}
+        tokens["tags"] = np.eye(self._tag_count, dtype=np.float32)[joined.tags]
+        batch = {name: lanes.lay(values) for name, values in tokens.items()}
+        return batch | self._structure(lanes, distinct), lanes
+
+    def prediction_batch(self, sentences: Sequence[Encoded]) -> tuple[Arrays, Lanes]:
+        """Equal tokens share one row of features, and `rows` says which each slot holds."""
+        lanes = Lanes([len(sentence.words) for sentence in sentences], PREDICTION_LANES)
+        joined = _joined(sentences)
+        distinct, spellings = np.unique(joined.spellings, return_inverse=True)
+        kinds = joined.pos * len(distinct) + spellings
+        _, first, rows = np.unique(kinds, return_index=True, return_inverse=True)
+        batch = self.token_features(joined.spellings[first])
+        batch |= {"words": joined.words[first], "pos": joined.pos[first]}
+        batch |= {"spellings": spellings[first], "rows": lanes.lay(rows)}
+        return batch | self._structure(lanes, distinct), lanes
+
+    def _structure(self, lanes: Lanes, distinct: np.ndarray) -> Arrays:
+        """Where the sentences lie, and the characters of the distinct tokens."""
+        architecture = self._architecture
+        batch = {"starts": lanes.starts(), "stops": lanes.stops(), "filled": lanes.filled()}
+        spelled = [self.spelled[number] for number in distinct.tolist()]
+        if architecture.characters == "blstm":
+            batch |= _character_lanes(spelled)
+        elif architecture.characters == "cnn":
+            batch |= _character_windows(spelled, min(architecture.cnn_widths))
+        if architecture.context == "window":
+            batch["inside"] = _inside_sentence(lanes, architecture.window)
+        return batch
 
 
-def _tokens(example: Example, settings: Settings) -> list[tuple[str, Phrase]]:
-    meanings = dict(example.meanings) if settings.long_forms else {}
-    return [(word, meanings.get(n, ())) for n, word in enumerate(example.words)]
+def _joined(sentences: Sequence[Encoded]) -> Encoded:
+    return Encoded(*map(np.concatenate, zip(*sentences, strict=True)))
 
 
 def _character_lanes(spelled: Sequence[np.ndarray]) -> Arrays:
@@ -132,18 +145,18 @@ def _character_lanes(spelled: Sequence[np.ndarray]) -> Arrays:
     }
 
 
-def _character_windows(spelled: Sequence[np.ndarray]) -> Arrays:
+def _character_windows(spelled: Sequence[np.ndarray], narrowest: int) -> Arrays:
     lengths = np.array([len(word) for word in spelled])
     return {
         "characters": np.concatenate(spelled),
         "character_first": lengths.cumsum() - lengths,
         "character_count": lengths,
-        "character_offsets": np.arange(lengths.max() - min(CNN_WIDTHS) + 1),
+        "character_offsets": np.arange(lengths.max() - narrowest + 1),
     }
 
 
-def _inside_sentence(lanes: Lanes) -> np.ndarray:
-    """(slots, WINDOW): 1 where a token's k-th neighbour is in its sentence."""
-    owners = np.pad(lanes.owners, WINDOW // 2, constant_values=-1)
-    same = [owners[k : k + len(lanes.owners)] == lanes.owners for k in range(WINDOW)]
+def _inside_sentence(lanes: Lanes, window: int) -> np.ndarray:
+    """(slots, window): 1 where a token's k-th neighbour is in its sentence."""
+    owners = np.pad(lanes.owners, window // 2, constant_values=-1)
+    same = [owners[k : k + len(lanes.owners)] == lanes.owners for k in range(window)]
     return lanes.lay(np.stack(same, axis=1).astype(np.float32))

@@ -1,12 +1,11 @@
-"""The linear-chain CRF. A path t scores sum_j z_j[t_j] + sum_j T[t_(j-1), t_j].
+"""The linear-chain CRF's likelihood. For a sentence's tags t,
 
-The sentences lie in lanes, and `starts`, (steps, lanes), is 1 where one begins. K is the number
-of tags.
+    score(t) = sum_j z_j[t_j] + sum_j T[t_(j-1), t_j]
+    log P(t) = score(t) - log Z,    where Z = sum over all paths t' of exp(score(t')).
+
+The sentences lie in lanes: `starts`, (steps, lanes), is 1 where one begins, and `filled` at every
+token. z is (slots, K), for K tags. Each function sums over the batch's sentences.
 """
-
-from typing import NamedTuple
-
-import numpy as np
 
 from theano_backend.core import T, Variable, theano
 from theano_backend.recurrence import scan
@@ -14,88 +13,49 @@ from theano_backend.recurrence import scan
 _constant = theano.gradient.disconnected_grad
 
 
-def log_partition(
-    z: Variable, transitions: Variable, starts: Variable, filled: Variable
+def log_likelihood(
+    z: Variable, transitions: Variable, tags: Variable, starts: Variable, filled: Variable
 ) -> Variable:
-    """log of the sum of exp(score) over all paths, summed over the sentences. z: (slots, K).
-
-    This is the forward algorithm, with alpha scaled to sum to 1 at each step. A step is then one
-    small product, and the exponentials and logarithms are taken outside the scan.
-    """
-    z_peak, transition_peak = _constant(z.max(axis=1, keepdims=True)), _constant(transitions.max())
-    emitted = T.exp(z - z_peak).reshape((starts.shape[0], starts.shape[1], z.shape[1]))
-    moves = T.exp(transitions - transition_peak)
-
-    def step(restart: Variable, emit: Variable, alpha: Variable) -> Variable:
-        scaled = alpha / alpha.sum(axis=1, keepdims=True, acc_dtype=alpha.dtype)
-        return T.switch(restart, 1, T.dot(scaled, moves)) * emit
-
-    sequences = [starts.dimshuffle(0, 1, "x"), emitted]
-    [alphas] = scan(step, sequences, [T.ones_like(emitted[0])], [moves])
-    scales = (
-        T.log(alphas.sum(axis=2)) + z_peak.reshape(starts.shape) + transition_peak * (1 - starts)
-    )
-    return (scales * filled).sum()
+    """log P(tags). tags: (slots, K), one-hot, and all 0 at padding."""
+    score = path_score(z, transitions, tags, starts)
+    log_Z = log_partition(z, transitions, starts, filled)
+    return score - log_Z
 
 
 def path_score(z: Variable, transitions: Variable, tags: Variable, starts: Variable) -> Variable:
-    """The score of given paths, summed. tags: (slots, K), one-hot, and all 0 at padding."""
+    """score(tags). A token's predecessor lies a row of lanes before it."""
     lanes = starts.shape[1]
-    continuing = (tags * (1 - starts.reshape((-1, 1))))[lanes:]
-    moves = T.dot(tags[: tags.shape[0] - lanes].T, continuing)  # (K, K): how often each is made.
+    previous = tags[: tags.shape[0] - lanes]
+    current = (tags * (1 - starts.reshape((-1, 1))))[lanes:]  # A first token follows nothing.
+    moves = T.dot(previous.T, current)  # (K, K): how often each tag follows each other.
     return (z * tags).sum() + (transitions * moves).sum()
 
 
-class Lattice(NamedTuple):
-    """A batch's computed scores, as `viterbi` and `Posterior` take them."""
+def log_partition(
+    z: Variable, transitions: Variable, starts: Variable, filled: Variable
+) -> Variable:
+    """log Z, by the forward algorithm. In its plain form, for a sentence of n tokens,
 
-    z: np.ndarray
-    transitions: np.ndarray
-    starts: np.ndarray
-    stops: np.ndarray
+        alpha_1 = exp(z_1)
+        alpha_j = (alpha_(j-1) exp(T)) * exp(z_j)
+        Z = sum(alpha_n).
 
+    Here alpha is scaled to sum to 1 before each step, so log Z is the sum of the scales' logs.
+    The largest z_j and T are taken out before exp, and put back after log. A step is then one small
+    product. `test_the_crf_matches_enumeration_even_for_extreme_scores` checks it.
+    """
+    largest_z = _constant(z.max(axis=1, keepdims=True))
+    largest_transition = _constant(transitions.max())
+    exp_z = T.exp(z - largest_z).reshape((starts.shape[0], starts.shape[1], z.shape[1]))
+    exp_transitions = T.exp(transitions - largest_transition)
 
-def viterbi(
-    z: np.ndarray, transitions: np.ndarray, starts: np.ndarray, stops: np.ndarray
-) -> np.ndarray:
-    """The best path's tag at every slot. z: (slots, K)."""
-    steps, lanes = starts.shape
-    best = z.reshape(steps, lanes, -1).copy()  # The best score of a path that ends in each tag.
-    for t in range(1, steps):
-        arriving = (best[t - 1].T[:, :, None] + transitions[:, None, :]).max(axis=0)
-        best[t] += (arriving - arriving.max(axis=1, keepdims=True)) * (1 - starts[t, :, None])
-    tags = np.zeros((steps + 1, lanes), np.int64)
-    for t in reversed(range(steps)):
-        onward = transitions.T[tags[t + 1]] * (1 - stops[t, :, None])
-        tags[t] = (best[t] + onward).argmax(axis=1)
-    return tags[:-1].ravel()
+    def step(is_first: Variable, exp_z_j: Variable, alpha: Variable) -> Variable:
+        scaled = alpha / alpha.sum(axis=1, keepdims=True, acc_dtype=alpha.dtype)
+        return T.switch(is_first, 1, T.dot(scaled, exp_transitions)) * exp_z_j
 
-
-def _scaled(x: np.ndarray) -> np.ndarray:
-    return x / x.sum(axis=-1, keepdims=True)
-
-
-class Posterior:
-    """The distribution over paths, by forward-backward. It is a Markov chain over the tags."""
-
-    def __init__(
-        self, z: np.ndarray, transitions: np.ndarray, starts: np.ndarray, stops: np.ndarray
-    ) -> None:
-        emit = np.exp(z.astype(float) - z.max(axis=1, keepdims=True)).reshape(*starts.shape, -1)
-        self._moves = moves = np.exp(transitions.astype(float) - transitions.max())
-        alpha, beta = _scaled(emit), np.ones_like(emit)
-        for t in range(1, len(emit)):
-            alpha[t] = _scaled(np.where(starts[t, :, None], 1, alpha[t - 1] @ moves) * emit[t])
-        for t in reversed(range(len(emit) - 1)):
-            onward = (emit[t + 1] * beta[t + 1]) @ moves.T
-            beta[t] = _scaled(np.where(stops[t, :, None], 1, onward))
-        self._marginals = _scaled(alpha * beta).reshape(z.shape)
-        self._ahead = (emit * beta).reshape(z.shape)
-
-    def marginal(self, slot: int) -> np.ndarray:
-        """Each tag's probability at a token."""
-        return self._marginals[slot]
-
-    def advance(self, chances: np.ndarray, slot: int) -> np.ndarray:
-        """Carry probability from the tags of the token before `slot` to those at `slot`."""
-        return chances @ _scaled(self._moves * self._ahead[slot])
+    sequences = [starts.dimshuffle(0, 1, "x"), exp_z]
+    [alphas] = scan(step, sequences, [T.ones_like(exp_z[0])], [exp_transitions])
+    log_scales = T.log(alphas.sum(axis=2))  # (steps, lanes)
+    log_scales += largest_z.reshape(starts.shape)
+    log_scales += largest_transition * (1 - starts)
+    return (log_scales * filled).sum()

@@ -3,27 +3,27 @@
 from collections.abc import Sequence
 
 from cwblstm import graph
-from cwblstm.batches import Encoder
 from cwblstm.features import Example
-from cwblstm.model import Model
+from cwblstm.network import Network
 from preprocessing.tokens import fold
 from preprocessing.vectors.table import Vectors
 from theano_backend.functions import Function
 
-_spell = Function(lambda p, batch: [graph.character_blstm(p, batch, explicit=False)])
+_spell = Function(lambda p, batch: [graph.character_blstm(p, batch)])
 
 
 def neighbours(
-    model: Model, queries: Sequence[str], among: Sequence[str], count: int = 5
+    network: Network, queries: Sequence[str], among: Sequence[str], count: int = 5
 ) -> dict[str, dict[str, list[str]]]:
     """For each query, the nearest of the tokens `among` by `characters` and by `words`."""
     tokens = list(dict.fromkeys([*among, *queries]))
     listing = Example([], tokens, [""] * len(tokens), ["O"] * len(tokens))
-    model = model.with_words(tokens)
-    encoder = Encoder([listing], model.known, model.settings)
-    [spelled] = _spell(model.parameters, encoder.batch(encoder.sentences)[0])
+    network = network.with_words(tokens)
+    encoder = network.encoder([listing])
+    batch, _ = encoder.training_batch(encoder.sentences)
+    [spelled] = _spell(network.parameters, batch)
     by_spelling = Vectors(tokens, spelled[: len(tokens)])
-    by_word = Vectors(model.known.words.symbols, model.parameters["words"])
+    by_word = Vectors(network.known.words.symbols, network.parameters["words"])
 
     def nearest(space: Vectors, query: str, allowed: Sequence[str]) -> list[str]:
         words = sorted({word for word in allowed if word in space and fold(word) != fold(query)})

@@ -2,54 +2,84 @@
 
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from cwblstm.batches import Vocabularies
-from cwblstm.model import Model, initial_parameters
+from cwblstm.network import Network
 from cwblstm.settings import Architecture, Settings
+from cwblstm.tagger import Tagger
+from cwblstm.tuned.network import TunedNetwork
+from cwblstm.tuned.settings import TunedSettings
+from cwblstm.tuned.tagger import TunedTagger
 from preprocessing import archives
 from preprocessing.vectors import table
 from preprocessing.vocabulary import Vocabulary
+from theano_backend.parameters import with_u_and_w_swapped
 
-FORMAT = 2  # Format 1 is this without the settings that the paper lacks, and without compacting.
-_KIND = "tagger"
+FORMATS = (2, 3)  # The last is written.
+KIND = "tagger"
 _VOCABULARIES = ("words", "pos", "characters")
 
 
 def _fingerprint(settings: Settings) -> dict[str, str]:
-    return table.fingerprint(filter(None, [settings.vectors, *(settings.frozen or ())]))
+    frozen = settings.frozen if isinstance(settings, TunedSettings) else ()
+    return table.fingerprint(filter(None, [settings.vectors, *frozen]))
 
 
-def save(model: Model, path: Path, compact: bool = False) -> None:
+def save(tagger: Tagger, path: Path, compact: bool = False) -> None:
     """Bundled vectors are named by their hash. A user's own are copied in."""
-    settings = model.settings
+    networks, settings = tagger.networks, tagger.network.settings
     if settings.vectors and settings.vectors not in table.BUNDLED:
         vectors = table.load(settings.vectors)
-        model = model.with_words(vectors.words)
+        networks = tuple(network.with_words(vectors.words) for network in networks)
         settings = replace(settings, vectors=None, word_size=vectors.size)
+    known = networks[0].known
     header = {
         "settings": asdict(settings),
         "vectors": _fingerprint(settings),
-        "vocabularies": {name: getattr(model.known, name).symbols for name in _VOCABULARIES},
-        "tags": model.known.tags,
+        "vocabularies": {name: getattr(known, name).symbols for name in _VOCABULARIES},
+        "tags": known.tags,
     }
-    arrays = archives.joined(model.members)
-    archives.save(path, _KIND, FORMAT, header, archives.compact(arrays) if compact else arrays)
+    arrays = archives.joined([network.parameters for network in networks])
+    archives.save(path, KIND, FORMATS[-1], header, archives.compact(arrays) if compact else arrays)
 
 
-def load(path: Path) -> Model:
-    header, stored = archives.load(path, _KIND, FORMAT)
+def settings_of(fields: dict[str, Any]) -> Settings:
+    """Settings from their JSON form, in which a tuple is a list."""
+    architecture = Architecture(**archives.with_tuples(fields["architecture"]))
+    kind = TunedSettings if "members" in fields else Settings
+    return replace(kind(**archives.with_tuples(fields)), architecture=architecture)
+
+
+def fields_from_format_2(fields: dict[str, Any]) -> dict[str, Any]:
+    """Format 2 had every setting for both presets, and None for those that were not in use."""
+    current = {name: value for name, value in fields.items() if value is not None}
+    current["learning_rate"] = current.pop("rate")
+    current["vectors"] = fields.get("vectors")
+    current["architecture"] = fields["architecture"] | {"window": 5, "cnn_widths": [2, 3]}
+    for always_tuned in ("long_forms", "bioes"):
+        current.pop(always_tuned, None)
+    return current
+
+
+def load(path: Path) -> Tagger:
+    header, stored = archives.load(path, KIND, FORMATS)
     with archives.unpacking(path):
-        architecture = Architecture(**header["settings"].pop("architecture"))
-        settings, arrays = Settings(architecture, **header["settings"]), archives.expand(stored)
-        settings = replace(settings, frozen=settings.frozen and tuple(settings.frozen))
-        if not {settings.vectors, *(settings.frozen or ())} <= {None, *table.BUNDLED}:
-            raise ValueError("it names vectors that are not bundled")
+        fields, arrays = header["settings"], archives.expand(stored)
+        if header["format"] == 2:
+            fields, arrays = fields_from_format_2(fields), with_u_and_w_swapped(arrays)
+        settings = settings_of(fields)
+        archives.check_vectors(header["vectors"], _fingerprint(settings))
         words, pos, characters = (Vocabulary(header["vocabularies"][n]) for n in _VOCABULARIES)
         known = Vocabularies(words, pos, characters, header["tags"])
-        one = initial_parameters(settings, known, np.random.default_rng(0))
-        first, *others = archives.parted(arrays, one, settings.members or 1)
-        wanted = archives.joined([one] * (1 + len(others)))
-        archives.check_model(arrays, wanted, header["vectors"], _fingerprint(settings))
-    return Model(settings, known, first, tuple(others))
+        rng = np.random.default_rng(0)
+        if not isinstance(settings, TunedSettings):
+            like = Network.untrained(settings, known, rng)
+            [parameters] = archives.parted(arrays, like.parameters, 1)
+            return Tagger(replace(like, parameters=parameters))
+        like = TunedNetwork.untrained(settings, known, rng)
+        members = archives.parted(arrays, like.parameters, settings.members)
+        first, *others = (replace(like, parameters=parameters) for parameters in members)
+        return TunedTagger(first, tuple(others))

@@ -1,133 +1,69 @@
-"""Training the tagger, and picking its epoch on held-out documents."""
+"""The one way to train a tagger, for the tables, for `train` and for the bundled models."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
-import numpy as np
-
-from cwblstm import scorer
-from cwblstm.batches import Encoder, Vocabularies
 from cwblstm.features import Example, Prepared, examples_of
-from cwblstm.model import Model, functions, initial_parameters, pretrained
+from cwblstm.network import Network
 from cwblstm.settings import Settings
-from preprocessing import bio
-from preprocessing.counts import Counts
-from preprocessing.document import Entity
-from theano_backend.lanes import Lanes
-from theano_backend.parameters import Arrays, averaged
+from cwblstm.tagger import Tagger
+from preprocessing.document import Document
+from preprocessing.splits import held_out_ids
+from theano_backend.epochs import Epoch, Seed, Watch, best_epoch, last_epoch, unwatched
 
 
-class Epoch(NamedTuple):
-    number: int
-    model: Model
-    loss: float
-    dev_f1: float | None = None
+@dataclass(frozen=True)
+class Recipe:
+    """The paper's tagger, with these settings. `tuned` has a recipe of its own."""
 
+    settings: Settings = Settings()
+    network: ClassVar[type[Network]] = Network
+    tagger: ClassVar[type[Tagger]] = Tagger
 
-def epochs(
-    examples: Sequence[Example], settings: Settings, seed: int | Sequence[int]
-) -> Iterator[Epoch]:
-    """Finish one run before starting another: runs of an architecture share a compiled trainer."""
-    rng = np.random.default_rng(seed)
-    known = Vocabularies.of(examples, pretrained(settings), settings.bioes)
-    encoder, p = Encoder(examples, known, settings), initial_parameters(settings, known, rng)
-    trainer, _ = functions(settings)
-    trainer.start(p, settings.rate)
-    for number in range(1, settings.epochs + 1):
-        shuffled = [encoder.sentences[n] for n in rng.permutation(len(examples))]
-        batches = (
-            encoder.batch(shuffled[first : first + settings.batch])
-            for first in range(0, len(shuffled), settings.batch)
-        )
-        losses = [trainer.step(with_dropout(*batch, p, settings, rng)) for batch in batches]
-        p = averaged(p, trainer.parameters(), number, settings.averaging)
-        yield Epoch(number, Model(settings, known, p), float(np.mean(losses)))
+    def with_settings(self, **changes: Any) -> "Recipe":
+        return replace(self, settings=replace(self.settings, **changes))
 
+    def prepare(self, document: Document) -> Prepared:
+        return self.tagger.prepare(document)
 
-def with_dropout(
-    batch: Arrays, lanes: Lanes, p: Arrays, settings: Settings, rng: np.random.Generator
-) -> Arrays:
-    if settings.word_dropout:
-        kept = lanes.keep(rng, 1, settings.word_dropout)[:, 0] > 0
-        batch = batch | {"words": batch["words"] * kept}
-    if settings.dropout:
-        parts, units, _ = p["output.W"].shape
-        sizes = {f"keep_context_{k}": units for k in range(parts)}
-        sizes["keep_features"] = len(p["forward.W_i"])
-        batch = batch | {name: lanes.keep(rng, n, settings.dropout) for name, n in sizes.items()}
-    return batch
+    def examples(self, examples: Sequence[Example]) -> list[Example]:
+        """The sentences as a network learns from them."""
+        return list(examples)
 
+    def epochs(self, examples: Sequence[Example], seed: Seed) -> Iterator[Epoch[Tagger]]:
+        """Train one network, and yield it as a tagger after each epoch."""
+        for epoch in self.network.train(self.examples(examples), self.settings, seed):
+            yield Epoch(epoch.number, self.tagger(epoch.model), epoch.loss)
 
-def tag(model: Model, documents: Sequence[Prepared]) -> list[list[list[str]]]:
-    """For each document, each sentence's tags."""
-    tags = iter(model.predict(examples_of(documents)))
-    return [[next(tags) for _ in document.examples] for document in documents]
-
-
-def entities(document: Prepared, tags: Sequence[Sequence[str]]) -> tuple[Entity, ...]:
-    return bio.to_entities([example.spans for example in document.examples], tags)
-
-
-def evaluate(model: Model, documents: Sequence[Prepared]) -> Counts:
-    return Counts.total(
-        scorer.count(prepared.document.entities, entities(prepared, tags))
-        for prepared, tags in zip(documents, tag(model, documents), strict=True)
-    )
-
-
-def select(
-    train: Sequence[Prepared],
-    dev: Sequence[Prepared],
-    settings: Settings,
-    seed: int,
-    watch: Callable[[Epoch], None],
-) -> Epoch:
-    """The first epoch with the best F on `dev`. It stops after `patience` epochs without gain."""
-    best, best_f1 = None, -1.0
-    for trained in epochs(examples_of(train), settings, seed):
-        f1 = evaluate(trained.model, dev).f1
-        epoch = trained._replace(dev_f1=f1)
-        watch(epoch)
-        if best is None or f1 > best_f1 or not best_f1:  # At F = 0, learning has not yet begun.
-            best, best_f1 = epoch, f1
-        elif epoch.number - best.number >= settings.patience:
-            break
-    assert best is not None
-    return best
-
-
-def refit(
-    documents: Sequence[Prepared], chosen: Epoch, seed: int, watch: Callable[[Epoch], None]
-) -> Epoch:
-    """Train afresh on all the documents, for as many epochs as `select` chose."""
-    settings = replace(chosen.model.settings, epochs=chosen.number)
-    for epoch in epochs(examples_of(documents), settings, seed):
-        watch(epoch)
-    return epoch
-
-
-def completed(
-    documents: Sequence[Prepared], first: Epoch, seed: int, watch: Callable[[Epoch], None]
-) -> Model:
-    """With an ensemble's other members, trained on the same documents for as many epochs."""
-    settings, others = replace(first.model.settings, epochs=first.number), []
-    for member in range(1, settings.members or 1):
-        for epoch in epochs(examples_of(documents), settings, (seed, member)):
-            watch(epoch)
-        others.append(epoch.model.parameters)
-    return replace(first.model, others=tuple(others))
+    def finish(
+        self, tagger: Tagger, examples: Sequence[Example], seed: int, watch: Watch
+    ) -> Tagger:
+        """Do what follows the first network's training. In the paper, nothing does."""
+        return tagger
 
 
 def fit(
+    recipe: Recipe,
     train: Sequence[Prepared],
     dev: Sequence[Prepared],
-    settings: Settings,
     seed: int,
-    watch: Callable[[Epoch], None],
-    joined: Sequence[Prepared] | None = None,
-) -> Epoch:
-    """The whole protocol. Where `dev` was held out of `joined`, the model learns from all that."""
-    chosen = select(train, dev, settings, seed, watch)
-    first = refit(joined, chosen, seed, watch) if joined else chosen
-    return chosen._replace(model=completed(joined or train, first, seed, watch))
+    watch: Watch = unwatched,
+) -> Epoch[Tagger]:
+    """Train a tagger for the number of epochs that scores best on `dev`, and return that epoch.
+
+    Without `dev`, a fifth of `train` picks the number, and the tagger then learns from all of it.
+    """
+    held = set() if dev else held_out_ids(prepared.document for prepared in train)
+    fitting = [prepared for prepared in train if prepared.document.id not in held]
+    picking = dev or [prepared for prepared in train if prepared.document.id in held]
+    chosen = best_epoch(
+        recipe.epochs(examples_of(fitting), seed),
+        lambda tagger: tagger.evaluate(picking).f1,
+        watch,
+        recipe.settings.patience,
+    )
+    examples = examples_of(train)
+    shortened = recipe.with_settings(epochs=chosen.number)
+    first = chosen if dev else last_epoch(shortened.epochs(examples, seed), watch)
+    return replace(chosen, model=shortened.finish(first.model, examples, seed, watch))

@@ -1,1 +1,1 @@
-"""Corpora, tables, runs, statistics, reports and the command line."""
+"""The study: both papers' tables, their runs, and the verdict on each claim."""

@@ -9,12 +9,10 @@ from typing import TypeVar
 from rich import progress
 from rich.console import Console
 
+from preprocessing.messages import say
+
 T = TypeVar("T")
 _SECONDS_BETWEEN_LINES = 30
-
-
-def say(message: str) -> None:
-    Console(stderr=True).print(message, markup=False, highlight=False, soft_wrap=True, emoji=False)
 
 
 def track(

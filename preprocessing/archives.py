@@ -3,7 +3,7 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -75,8 +75,8 @@ def described(kind: str) -> str:
     return f"a {kind} file"
 
 
-def load(path: Path, kind: str, version: int) -> tuple[dict[str, Any], Arrays]:
-    """The header and the arrays of a file of this kind, whose format is `version` or older."""
+def load(path: Path, kind: str, formats: Sequence[int]) -> tuple[dict[str, Any], Arrays]:
+    """The header and the arrays of a file of this kind, in one of these formats."""
     foreign = InputError(f"{path}: not a biorepro {kind} file, or one that is cut off")
     try:
         with path.open("rb") as stream, np.load(stream, allow_pickle=False) as stored:
@@ -87,8 +87,10 @@ def load(path: Path, kind: str, version: int) -> tuple[dict[str, Any], Arrays]:
         raise foreign from None
     if found_kind != kind:
         raise foreign
-    if found_version > version:
+    if found_version > max(formats):
         raise InputError(f"{path}: has format {found_version}, from a newer biorepro; upgrade")
+    if found_version not in formats:
+        raise InputError(f"{path}: has format {found_version}, which is not read; make it again")
     return header, arrays
 
 
@@ -101,21 +103,41 @@ def unpacking(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: this model cannot be used ({error})") from None
 
 
-def check_model(found: Arrays, wanted: Arrays, vectors: object, bundled: object) -> None:
-    """Compiled code trusts its arrays' types, and a model needs the vectors it learned with."""
-    shapes = [
-        {name: (a.shape, a.dtype) for name, a in arrays.items()} for arrays in (found, wanted)
-    ]
-    if shapes[0] != shapes[1]:
-        raise ValueError("its parameters do not fit its settings")
-    if vectors != bundled:
+def with_tuples(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """JSON has no tuples, and frozen settings can hold no lists."""
+    return {name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()}
+
+
+def check_vectors(stored: Mapping[str, str], bundled: Mapping[str, str]) -> None:
+    """A model needs the very vectors that it learned with. Both map a table's name to its hash."""
+    if stored != bundled:
         raise ValueError("it was trained with other word vectors than the bundled ones")
 
 
+def check_shapes(found: Arrays, wanted: Arrays) -> None:
+    """Compiled code trusts its arrays' shapes and types."""
+
+    def shapes(arrays: Arrays) -> dict[str, Any]:
+        return {name: (array.shape, array.dtype) for name, array in arrays.items()}
+
+    if shapes(found) != shapes(wanted):
+        raise ValueError("its parameters do not fit its settings")
+
+
+def _member_name(member: int, name: str) -> str:
+    return f"{member}/{name}" if member else name
+
+
 def joined(members: Sequence[Arrays]) -> Arrays:
-    """An ensemble's parameters under one set of names. The first member's have no prefix."""
-    return {f"{n}/" * bool(n) + name: a for n, p in enumerate(members) for name, a in p.items()}
+    """An ensemble's parameters under one set of names."""
+    return {
+        _member_name(member, name): array
+        for member, parameters in enumerate(members)
+        for name, array in parameters.items()
+    }
 
 
-def parted(arrays: Arrays, names: Collection[str], members: int) -> list[Arrays]:
-    return [{name: arrays[f"{n}/" * bool(n) + name] for name in names} for n in range(members)]
+def parted(arrays: Arrays, like: Arrays, members: int) -> list[Arrays]:
+    """Undo `joined`, for members whose parameters must have the shapes of `like`."""
+    check_shapes(arrays, joined([like] * members))
+    return [{name: arrays[_member_name(n, name)] for name in like} for n in range(members)]

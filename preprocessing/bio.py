@@ -52,14 +52,20 @@ def chunks(tags: Sequence[str]) -> list[Chunk]:
     return found
 
 
-def respelled(tags: Sequence[str], bioes: bool) -> list[str]:
-    """The same chunks, in BIOES or in IOB2."""
-    found, tags = chunks(tags), ["O"] * len(tags)
-    for first, stop, kind in found:
-        tags[first:stop] = [f"B-{kind}"] + [f"I-{kind}"] * (stop - first - 1)
-        if bioes:
-            tags[stop - 1] = f"{'E' if stop - first > 1 else 'S'}-{kind}"
-    return tags
+def as_bio(tags: Sequence[str]) -> list[str]:
+    """The same chunks in IOB2."""
+    respelled = ["O"] * len(tags)
+    for first, stop, kind in chunks(tags):
+        respelled[first:stop] = [f"B-{kind}"] + [f"I-{kind}"] * (stop - first - 1)
+    return respelled
+
+
+def as_bioes(tags: Sequence[str]) -> list[str]:
+    """The same chunks, with E on the last token of each, and S on a chunk of one token."""
+    respelled = as_bio(tags)
+    for first, stop, kind in chunks(tags):
+        respelled[stop - 1] = f"E-{kind}" if stop - first > 1 else f"S-{kind}"
+    return respelled
 
 
 def to_entities(

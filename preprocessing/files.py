@@ -150,10 +150,11 @@ def replace(made: Path, path: Path) -> None:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[IO[bytes]]:
+def writing(path: Path, compress: bool = True) -> Iterator[IO[bytes]]:
     """Write a file that appears whole or not at all, compressed if its name says so.
 
-    A pipe or a device is written to in place, and a link goes on pointing at the new file.
+    Without `compress`, the bytes are written as they are. A pipe or a device is written to in
+    place, and a link goes on pointing at the new file.
     """
     if is_stream(path):
         with path.open("ab") as stream:
@@ -166,7 +167,7 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
         with made.open("xb") as stream:
             if target.exists():  # Private text is never open to others, even for a moment.
                 shutil.copymode(target, made)
-            if ending := compression(path):
+            if compress and (ending := compression(path)):
                 with COMPRESSIONS[ending](stream, "wb") as compressed:
                     yield compressed
             else:

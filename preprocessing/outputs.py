@@ -6,7 +6,7 @@ import shutil
 import sys
 import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -163,12 +163,13 @@ class Zip:
 
 
 @contextmanager
-def folder(out: Path, force: bool = False) -> Iterator[Folder | Zip]:
-    """Somewhere to add named files: a folder or, if `out` ends so, a zip."""
-    if out.suffix.lower() != ".zip" or out.is_dir():
-        with Folder(out, force) as plain:
-            yield plain
-        return
+def zipped(out: Path) -> Iterator[Zip]:
     check_kind(out, ZIP)
     with files.writing(out) as opened, zipfile.ZipFile(opened, "w") as archive:
         yield Zip(archive)
+
+
+def folder(out: Path, force: bool = False) -> AbstractContextManager[Folder | Zip]:
+    """Somewhere to add named files: a folder or, if `out` ends so, a zip."""
+    is_zip = out.suffix.lower() == ".zip" and not out.is_dir()
+    return zipped(out) if is_zip else Folder(out, force)

@@ -23,10 +23,15 @@ def _split(documents: Sequence[Document], held: set[str]) -> tuple[Documents, Do
     )
 
 
+def held_out_ids(documents: Iterable[Document], salt: str = "dev") -> set[str]:
+    """The ids of a fifth of the documents."""
+    names = _shuffled(documents, salt)
+    return set(names[: max(1, round(len(names) / 5))])
+
+
 def hold_out(documents: Sequence[Document], salt: str = "dev") -> tuple[Documents, Documents]:
     """Four fifths of the documents, and the rest."""
-    names = _shuffled(documents, salt)
-    return _split(documents, set(names[: max(1, round(len(names) / 5))]))
+    return _split(documents, held_out_ids(documents, salt))
 
 
 def folds(documents: Sequence[Document], count: int) -> list[tuple[Documents, Documents]]:
@@ -40,7 +45,8 @@ def by_sentences(documents: Iterable[Document]) -> Documents:
     pieces = []
     for document in documents:
         spans = sentences_of(document)
-        starts, home = [start for start, _ in spans], {}
+        starts = [start for start, _ in spans]
+        home = {}  # Each entity's sentence.
         entities, relations = defaultdict(list), defaultdict(list)
         for entity in document.entities:
             n = bisect_right(starts, entity.start) - 1
@@ -52,8 +58,12 @@ def by_sentences(documents: Iterable[Document]) -> Documents:
             if (n := home.get(relation.source, -1)) == home.get(relation.target):
                 relations[n].append(relation)
         for n, (start, end) in enumerate(spans):
-            marks, whole = (tuple(entities[n]), tuple(relations[n])), ((0, end - start),)
-            pieces.append(
-                Document(f"{document.id}@{start}", document.text[start:end], *marks, (), whole)
+            piece = Document(
+                f"{document.id}@{start}",
+                document.text[start:end],
+                tuple(entities[n]),
+                tuple(relations[n]),
+                sentences=((0, end - start),),
             )
+            pieces.append(piece)
     return tuple(pieces)

@@ -1,29 +1,35 @@
 import os
+import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
-from experiments import records
-from experiments.cli import main
-from experiments.corpora import bb, ner
-from experiments.tasks import entities, relations
-from theano_backend import device, shapes
-from theano_backend.cache import cache_folder
+from biorepro.cli import main
+from experiments.cache import cache_folder
+from experiments.corpora import bb, ner, registry
+from experiments.papers.bgru import experiments as relations
+from experiments.papers.cwblstm import experiments as entities
+from experiments.runs import records
+from theano_backend import engines
+from theano_backend.engines.jax import shapes
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 # tests/jax is for PyTensor with JAX, and the rest for Theano-PyMC.
 collect_ignore = [
-    path.name for path in Path(__file__).parent.glob("*/") if (path.name == "jax") != device.JAX
+    path.name
+    for path in Path(__file__).parent.glob("*/")
+    if (path.name == "jax") != (engines.current() is engines.JAX)
 ]
 
 
 @pytest.fixture(autouse=True)
 def own_device(monkeypatch):
     """`--device` sets a variable, which must not outlive its test."""
-    monkeypatch.setenv(device.VARIABLE, "cpu")
+    monkeypatch.setenv(engines.DEVICE_VARIABLE, "cpu")
 
 
 @pytest.fixture
@@ -32,7 +38,7 @@ def fixed_shapes(monkeypatch):
 
     def pad(parameters, make_batch, wide=()):
         with monkeypatch.context() as patch:
-            patch.setattr(device, "JAX", True)
+            patch.setattr(engines, "current", lambda: engines.JAX)
             batch = make_batch()
             sizes = shapes.of_parameters(parameters, batch), shapes.of_batch(batch, wide)
         assert all(size[0].bit_count() == 1 for size in sizes[1].values())
@@ -91,4 +97,18 @@ def no_corpora(tmp_path, monkeypatch):
         for name, value in vars(module).items():
             if hasattr(value, "cache_clear"):
                 monkeypatch.setattr(module, name, value.__wrapped__)
-    monkeypatch.setattr(entities, "_CORPORA", {name: getattr(ner, name) for name in ner.PUBLISHED})
+    for name in ("ncbi", "ddi", "mtsamples"):
+        uncached = replace(registry.CORPORA[name], load=getattr(ner, name))
+        monkeypatch.setitem(registry.CORPORA, name, uncached)
+
+
+@pytest.fixture(scope="session")
+def released(beside_mirror):
+    """Models and records that were written by an earlier release."""
+    return beside_mirror / "released/a834bf9"
+
+
+@pytest.fixture
+def inputs(tmp_path):
+    """A copy of tests/inputs, which a test may change."""
+    return shutil.copytree(Path(__file__).with_name("inputs"), tmp_path / "inputs")

@@ -29,7 +29,7 @@ def lstm(p, name, xs):
     h, c, states = p[f"{name}.h0"], p[f"{name}.c0"], []
     for x in xs:
         i, f, o, g = (
-            p[f"{name}.W_{k}"].T @ x + p[f"{name}.U_{k}"].T @ h + p[f"{name}.b_{k}"] for k in "ifog"
+            p[f"{name}.U_{k}"].T @ x + p[f"{name}.W_{k}"].T @ h + p[f"{name}.b_{k}"] for k in "ifog"
         )
         c = sigmoid(f) * c + sigmoid(i) * np.tanh(g)
         h = sigmoid(o) * np.tanh(c)

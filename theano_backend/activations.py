@@ -1,15 +1,13 @@
 """tanh, the logistic function and the softmax."""
 
-from theano_backend import device
+from theano_backend import engines
 from theano_backend.core import T, Variable, theano
 
-if device.JAX:
-    tanh = T.tanh
-else:
-    from theano_backend.rational_tanh import tanh  # type: ignore[no-redef]
+tanh = engines.functions().tanh
 
 
 def sigmoid(x: Variable) -> Variable:
+    """1 / (1 + exp(-x)), by way of tanh, which each engine has in a fast form."""
     return 0.5 * tanh(0.5 * x) + 0.5
 
 

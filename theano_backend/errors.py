@@ -3,3 +3,6 @@
 
 class SetupError(Exception):
     """The machine lacks something. The message names the remedy."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])  # On its way up through Theano, it gains a graph as an argument.

@@ -6,12 +6,13 @@ and since a recurrence restarts at each sequence, the result is the same. A batc
 """
 
 import heapq
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from theano_backend import device
-from theano_backend.shapes import corner, fixed
+from theano_backend import engines
+from theano_backend.engines.jax.shapes import corner, fixed
 
 
 class Lanes:
@@ -22,14 +23,14 @@ class Lanes:
 
     def __init__(self, lengths: Sequence[int], most: int) -> None:
         total = sum(lengths)
-        width = min(most, len(lengths), -(-total // max(lengths)))
+        width = min(most, len(lengths), math.ceil(total / max(lengths)))
         free = list(range(width))  # Each lane's next slot. The longest go first, to the emptiest.
         first = [0] * len(lengths)
         for n in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
             first[n] = heapq.heapreplace(free, free[0] + lengths[n] * width)
         self.used = self.shape = (max(free) // width, width)
         self.first = np.array(first)
-        if device.JAX:
+        if engines.current().fixed_shapes:
             self.shape = fixed(self.used[0]), fixed(most)
             self.first += self.first // width * (self.shape[1] - width)
             width = self.shape[1]
@@ -50,9 +51,10 @@ class Lanes:
         laid[self.slots] = values
         return laid
 
-    def keep(self, rng: np.random.Generator, size: int, rate: float) -> np.ndarray:
+    def keep(self, rng: np.random.Generator, size: int, dropout: float) -> np.ndarray:
         """A dropout mask, (slots, size). Empty lanes and steps do not change what is drawn."""
-        mask = (rng.random((*self.used, size), np.float32) >= rate) * np.float32(1 / (1 - rate))
+        kept = rng.random((*self.used, size), np.float32) >= dropout
+        mask = kept * np.float32(1 / (1 - dropout))
         if self.used != self.shape:
             drawn, mask = mask, np.zeros((*self.shape, size), np.float32)
             mask[corner(self.used)] = drawn

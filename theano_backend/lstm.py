@@ -1,4 +1,4 @@
-"""The LSTM of both papers: no peepholes, and a learned initial state."""
+"""The LSTM of both papers, in paper 2's notation: U multiplies the input, and W the state."""
 
 from collections.abc import Mapping
 
@@ -8,13 +8,15 @@ from theano_backend.parameters import LSTM_GATES
 from theano_backend.recurrence import Gate, recur
 
 
-def _cell(gate: Gate, h: Variable, c: Variable) -> tuple[Variable, Variable]:
-    i = sigmoid(gate(0, h))
-    f = sigmoid(gate(1, h))
-    o = sigmoid(gate(2, h))
-    g = tanh(gate(3, h))
+def lstm_cell(gate: Gate, h: Variable, c: Variable) -> list[Variable]:
+    """`gate("i", h)` is U_i x + W_i h + b_i. There are no peepholes."""
+    i = sigmoid(gate("i", h))
+    f = sigmoid(gate("f", h))
+    o = sigmoid(gate("o", h))
+    g = tanh(gate("g", h))
     c = f * c + i * g
-    return o * tanh(c), c
+    h = o * tanh(c)
+    return [h, c]
 
 
 def lstm(
@@ -23,22 +25,20 @@ def lstm(
     x: Variable,
     starts: Variable,
     *,
-    backwards: bool,
-    explicit: bool,
+    backwards: bool = False,
     rows: Variable | None = None,
 ) -> Variable:
-    """x: (slots, inputs) -> (slots, size). With `rows`, the input is x[rows]."""
+    """Run the LSTM called `name`, from its learned first state: (slots, inputs) -> (slots, size).
+
+    With `rows`, the input is x[rows], and each row of x is multiplied by U only once.
+    """
     # A column of ones carries the biases through the products, and their gradients back.
     x = T.concatenate([x, T.ones_like(x[:, :1])], axis=1)
-    affine = (
-        T.concatenate([p[f"{name}.W_{k}"], p[f"{name}.b_{k}"].dimshuffle("x", 0)])
-        for k in LSTM_GATES
-    )
-    projected = [T.dot(x, weights) for weights in affine]
-    if rows is not None:
-        projected = [product[rows] for product in projected]
-    recurrent = [p[f"{name}.U_{k}"] for k in LSTM_GATES]
+    projected = {}
+    for gate in LSTM_GATES:
+        U, b = p[f"{name}.U_{gate}"], p[f"{name}.b_{gate}"]
+        product = T.dot(x, T.concatenate([U, b.dimshuffle("x", 0)]))
+        projected[gate] = product if rows is None else product[rows]
+    recurrent = {gate: p[f"{name}.W_{gate}"] for gate in LSTM_GATES}
     initial = [p[f"{name}.h0"], p[f"{name}.c0"]]
-    return recur(
-        _cell, projected, recurrent, initial, starts, backwards=backwards, explicit=explicit
-    )
+    return recur(lstm_cell, projected, recurrent, initial, starts, backwards=backwards)

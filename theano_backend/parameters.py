@@ -20,13 +20,13 @@ def lstm(rng: np.random.Generator, name: str, inputs: int, size: int) -> Arrays:
     bound = (6 / (inputs + 5 * size)) ** 0.5
     arrays = {f"{name}.{state}0": np.zeros(size, np.float32) for state in "hc"}
     for gate in LSTM_GATES:
-        arrays[f"{name}.W_{gate}"] = uniform(rng, bound, inputs, size)
-        arrays[f"{name}.U_{gate}"] = uniform(rng, bound, size, size)
-        arrays[f"{name}.b_{gate}"] = np.full(size, gate == "f", np.float32)
+        arrays[f"{name}.U_{gate}"] = uniform(rng, bound, inputs, size)
+        arrays[f"{name}.W_{gate}"] = uniform(rng, bound, size, size)
+        arrays[f"{name}.b_{gate}"] = np.full(size, 1 if gate == "f" else 0, np.float32)
     return arrays
 
 
-def averaged(old: Arrays, new: Arrays, epoch: int, most: float | None) -> Arrays:
-    """A running mean of each epoch's parameters. The old mean's share grows from 0 to `most`."""
-    share = min(most or 0, (epoch - 1) / (epoch + 3))
-    return {name: share * old[name] + (1 - share) * a for name, a in new.items()} if share else new
+def with_u_and_w_swapped(arrays: Arrays) -> Arrays:
+    """An LSTM's parameters from a model file of format 2, where W multiplied the input."""
+    swaps = {f"{old}_{gate}": f"{new}_{gate}" for old, new in ("UW", "WU") for gate in LSTM_GATES}
+    return {name[:-3] + swaps.get(name[-3:], name[-3:]): array for name, array in arrays.items()}

@@ -1,27 +1,51 @@
 """Running a recurrent cell over lanes, and its gradient.
 
 A cell is written once, as its paper prints it: `cell(gate, *state)` returns the new state, output
-first, where `gate(k, v)` is the k-th gate's W x + U v. All the W x are computed before the scan.
+first. `recur` then computes, for each sequence,
 
-Theano's gradient of a scan repeats each step's products, and adds to each dU at every step. With
-`explicit`, a reverse scan reads the gates that the forward scan saved, and each dU is one product
-afterwards. That scan's step is still derived by Theano from the cell.
+    state = initial
+    for t in range(length):
+        gate = lambda name, v: projected[name][t] + v @ recurrent[name]
+        state = cell(gate, *state)
+        output[t] = state[0]
+
+Theano's own gradient of that scan repeats each step's products, and adds to each matrix's gradient
+at every step. Within `fast_gradients`, a reverse scan reads the gates that the forward scan saved,
+and a matrix's gradient is one product afterwards. That scan's step is still derived by Theano from
+the cell. `test_neither_lanes_nor_the_reverse_scan_change_loss_or_gradients` compares the two.
 """
 
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, NamedTuple
 
 from theano_backend import core
 from theano_backend.core import T, Variable, theano
 
-Gate = Callable[[int, Variable], Variable]
+Gate = Callable[[str, Variable], Variable]
 Cell = Callable[..., Sequence[Variable]]
-Variables = Sequence[Variable]
+ByGate = Mapping[str, Variable]
+
+_saving_gates = ContextVar("saving_gates", default=False)
+
+
+@contextmanager
+def fast_gradients() -> Iterator[None]:
+    """The recurrences that are built within this save their gates, for a reverse scan."""
+    token = _saving_gates.set(True)
+    try:
+        yield
+    finally:
+        _saving_gates.reset(token)
 
 
 def scan(
-    step: Callable[..., Any], sequences: Variables, initial: Variables, fixed: Variables
+    step: Callable[..., Any],
+    sequences: Sequence[Variable],
+    initial: Sequence[Variable | None],
+    fixed: Sequence[Variable],
 ) -> list[Variable]:
     """theano.scan. `fixed` names what `step` closes over, lest it be computed at each step."""
     outputs = core.scan(
@@ -36,94 +60,149 @@ def scan(
 
 def recur(
     cell: Cell,
-    projected: Variables,
-    recurrent: Variables,
-    initial: Variables,
+    projected: ByGate,
+    recurrent: ByGate,
+    initial: Sequence[Variable],
     starts: Variable,
     *,
-    backwards: bool,
-    explicit: bool,
+    backwards: bool = False,
 ) -> Variable:
     """The cell's output at every slot: (slots, size).
 
-    projected: each gate's W x, (slots, size). recurrent: each gate's U, (size, size).
+    projected: what each gate takes from the input, (slots, size).
+    recurrent: each gate's matrix for the state, (size, size).
     initial: the state at the start of a sequence, each part (size,).
     starts: (steps, lanes), 1 where a sequence begins in the direction of travel.
     """
-    order = slice(None, None, -1 if backwards else None)
-    shape = (starts.shape[0], starts.shape[1], recurrent[0].shape[0])
-    gates, parts = len(recurrent), len(initial)
-    # A step's element-wise code is vectorised only when nothing in it needs broadcasting.
-    restarts = T.alloc(T.cast(starts, "int8").dimshuffle(0, 1, "x"), *shape)
-    first = [T.alloc(part, *shape[1:]) for part in initial]
-    zeros = [T.zeros_like(first[0])] * parts
+    recurrence = _Recurrence(cell, recurrent, initial, starts, backwards)
+    if not _saving_gates.get():
+        return recurrence.forward(projected, saving=False).output
+    forward = recurrence.forward(projected, saving=True)
+    op = WithGradient(lambda d_output: recurrence.gradients(forward, d_output))
+    return op(forward.output, *projected.values(), *recurrent.values(), *initial)
 
-    def forward(restart: Variable, *rest: Variable) -> list[Variable]:
-        inputs, carried = rest[:gates], rest[gates : gates + parts]
-        state = [T.switch(restart, fresh, old) for fresh, old in zip(first, carried, strict=True)]
-        new, sums, _ = _trace(cell, state, lambda k, v: inputs[k] + T.dot(v, recurrent[k]))
-        return [*new, *state, *sums] if explicit else new
 
-    sequences = [x[order] for x in (restarts, *(x.reshape(shape) for x in projected))]
-    results = scan(
-        forward, sequences, zeros + [None] * (parts + gates) * explicit, [*recurrent, *first]
-    )
-    output = _flat(results[0][order])
-    if not explicit:
-        return output
-    states, sums = results[parts : 2 * parts], results[2 * parts :]
-    # Copied once, since BLAS multiplies by a transposed view more slowly at every step.
-    turned = [core.contiguous(U.T) for U in recurrent]
+class _Forward(NamedTuple):
+    """A forward scan. `states` entered each step; they and `sums` are in the order of travel."""
 
-    def backward(restart: Variable, d_output: Variable, *rest: Variable) -> list[Variable]:
-        state, saved, carried = rest[:parts], rest[parts : parts + gates], rest[parts + gates :]
-        d_new = [T.switch(restart, 0, d) for d in carried]  # Nothing flows back over a restart.
-        d_new[0] += d_output
-        # Differentiate a real step, then put the saved sums in place of its products.
-        inputs = [x.type() for x in saved]
-        new, computed, _ = _trace(cell, state, lambda k, v: inputs[k] + T.dot(v, turned[k].T))
-        known = dict(zip(new, d_new, strict=True))
-        found = _pull_back(known, [*state, *inputs])
-        swaps = dict(zip(computed, saved, strict=True))
-        copies = theano.graph.basic.clone_get_equiv(
-            [*computed, *turned], found, False, False, swaps
+    output: Variable
+    states: list[Variable]
+    sums: list[Variable]
+
+
+class _Step(NamedTuple):
+    """One use of a cell: its new state and, by gate, the sum and the vector that was multiplied."""
+
+    state: list[Variable]
+    sums: dict[str, Variable]
+    multiplied: dict[str, Variable]
+
+
+class _Recurrence:
+    def __init__(
+        self,
+        cell: Cell,
+        recurrent: ByGate,
+        initial: Sequence[Variable],
+        starts: Variable,
+        backwards: bool,
+    ) -> None:
+        self._cell = cell
+        self._recurrent = recurrent
+        self._gates = list(recurrent)
+        self._order = slice(None, None, -1 if backwards else None)
+        self._starts = starts[self._order]
+        size = recurrent[self._gates[0]].shape[0]
+        self._shape = (starts.shape[0], starts.shape[1], size)
+        # A step's element-wise code is vectorised only when nothing in it needs broadcasting.
+        restarts = T.alloc(T.cast(starts, "int8").dimshuffle(0, 1, "x"), *self._shape)
+        self._restarts = restarts[self._order]
+        self._initial = [T.alloc(part, *self._shape[1:]) for part in initial]
+        self._zeros = [T.zeros_like(self._initial[0])] * len(initial)
+
+    def _in_steps(self, slots: Variable) -> Variable:
+        """(slots, size) -> (steps, lanes, size), in the order of travel."""
+        return slots.reshape(self._shape)[self._order]
+
+    def _in_slots(self, steps: Variable) -> Variable:
+        return _flat(steps[self._order])
+
+    def _by_gate(self, values: Sequence[Variable]) -> dict[str, Variable]:
+        return dict(zip(self._gates, values, strict=True))
+
+    def _apply(self, state: Sequence[Variable], gate: Gate) -> _Step:
+        sums, multiplied = {}, {}
+
+        def recording(name: str, v: Variable) -> Variable:
+            sums[name], multiplied[name] = gate(name, v), v
+            return sums[name]
+
+        return _Step(list(self._cell(recording, *state)), sums, multiplied)
+
+    def forward(self, projected: ByGate, saving: bool) -> _Forward:
+        gates, parts = len(self._gates), len(self._initial)
+
+        def step(restart: Variable, *rest: Variable) -> list[Variable]:
+            inputs, carried = self._by_gate(rest[:gates]), rest[gates:]
+            pairs = zip(self._initial, carried, strict=True)
+            state = [T.switch(restart, initial, old) for initial, old in pairs]
+            new = self._apply(state, lambda name, v: inputs[name] + T.dot(v, self._recurrent[name]))
+            if not saving:
+                return new.state
+            return [*new.state, *state, *(new.sums[name] for name in self._gates)]
+
+        sequences = [self._restarts, *(self._in_steps(projected[name]) for name in self._gates)]
+        saved = [None] * (parts + gates) if saving else []
+        fixed = [*self._recurrent.values(), *self._initial]
+        results = scan(step, sequences, [*self._zeros, *saved], fixed)
+        return _Forward(
+            self._in_slots(results[0]), results[parts : 2 * parts], results[2 * parts :]
         )
-        return [copies[d] for d in found]
 
-    def gradient(d_output: Variable) -> list[Variable]:
-        """For W x, U and the initial state. The scan runs against the direction of travel."""
-        following = T.roll(sequences[0], -1, axis=0)
-        backward_sequences = [
-            x[::-1] for x in (following, d_output.reshape(shape)[order], *states, *sums)
-        ]
-        found = scan(backward, backward_sequences, zeros + [None] * gates, turned)
-        d_states, d_sums = found[:parts], [_flat(d[::-1][order]) for d in found[parts:]]
-        state = [_flat(x[order]) for x in states]
-        _, _, lefts = _trace(cell, state, lambda k, _: _flat(sums[k][order]))
-        d_recurrent = [T.dot(left.T, d) for left, d in zip(lefts, d_sums, strict=True)]
-        marks = starts[order][::-1].reshape((1, -1))
-        return [*d_sums, *d_recurrent, *(T.dot(marks, _flat(d))[0] for d in d_states)]
+    def _backward(self, forward: _Forward, d_output: Variable) -> list[Variable]:
+        """The gradients of each step's state and sums, against the order of travel."""
+        gates, parts = len(self._gates), len(self._initial)
+        # Copied once, since BLAS multiplies by a transposed view more slowly at every step.
+        turned = {name: core.contiguous(matrix.T) for name, matrix in self._recurrent.items()}
 
-    return WithGradient(gradient)(output, *projected, *recurrent, *initial)
+        def step(restart: Variable, d_output: Variable, *rest: Variable) -> list[Variable]:
+            state, saved, carried = rest[:parts], rest[parts : parts + gates], rest[parts + gates :]
+            d_new = [T.switch(restart, 0, d) for d in carried]  # Nothing flows back over a restart.
+            d_new[0] += d_output
+            # Differentiate a real step, then put the saved sums in place of its products.
+            inputs = self._by_gate([total.type() for total in saved])
+            new = self._apply(state, lambda name, v: inputs[name] + T.dot(v, turned[name].T))
+            found = _pull_back(dict(zip(new.state, d_new, strict=True)), [*state, *inputs.values()])
+            swaps = {new.sums[name]: total for name, total in self._by_gate(saved).items()}
+            copies = theano.graph.basic.clone_get_equiv(
+                [*swaps, *turned.values()], found, copy_inputs=False, copy_orphans=False, memo=swaps
+            )
+            return [copies[d] for d in found]
+
+        following = T.roll(self._restarts, -1, axis=0)
+        sequences = (following, self._in_steps(d_output), *forward.states, *forward.sums)
+        initial = [*self._zeros, *[None] * gates]
+        return scan(step, [x[::-1] for x in sequences], initial, list(turned.values()))
+
+    def gradients(self, forward: _Forward, d_output: Variable) -> list[Variable]:
+        """The gradients of the projected inputs, of the matrices, and of the initial state."""
+        found = self._backward(forward, d_output)
+        d_states = found[: len(self._initial)]
+        d_sums = self._by_gate([self._in_slots(d[::-1]) for d in found[len(self._initial) :]])
+        sums = self._by_gate(forward.sums)
+        states = list(map(self._in_slots, forward.states))
+        all_steps = self._apply(states, lambda name, _: self._in_slots(sums[name]))
+        d_recurrent = [T.dot(all_steps.multiplied[name].T, d_sums[name]) for name in self._gates]
+        at_starts = self._starts[::-1].reshape((1, -1))
+        d_initial = [T.dot(at_starts, _flat(d))[0] for d in d_states]
+        return [*d_sums.values(), *d_recurrent, *d_initial]
 
 
 def _flat(x: Variable) -> Variable:
     return x.reshape((-1, x.shape[2]))
 
 
-def _trace(cell: Cell, state: Variables, gate: Gate) -> tuple[list[Variable], ...]:
-    """Apply a cell. Returns the new state, each gate's sum, and the v that each gate multiplied."""
-    seen: dict[int, tuple[Variable, Variable]] = {}
-
-    def recording(k: int, v: Variable) -> Variable:
-        seen[k] = gate(k, v), v
-        return seen[k][0]
-
-    new = list(cell(recording, *state))
-    return new, [seen[k][0] for k in sorted(seen)], [seen[k][1] for k in sorted(seen)]
-
-
-def _pull_back(known: dict[Variable, Variable], inputs: Variables) -> list[Variable]:
+def _pull_back(known: dict[Variable, Variable], inputs: Sequence[Variable]) -> list[Variable]:
     # Theano takes a known gradient as a variable's whole gradient, but an LSTM's memory also
     # feeds its output. So the gradients are given for copies.
     copies = OrderedDict((x.copy(), d) for x, d in known.items())

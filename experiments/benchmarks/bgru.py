@@ -8,19 +8,20 @@ import torch
 from torch import nn
 from torch.nn.utils import rnn
 
-from bgru_attention import graph
+from bgru_attention.batches import EMBEDDINGS, Encoded
 from bgru_attention.candidates import candidates
-from bgru_attention.instances import instance
-from bgru_attention.model import PREDICTION_BATCH, Encoded, Model
+from bgru_attention.network import PREDICTION_BATCH, Inputs, Network
 from bgru_attention.settings import Settings
-from experiments.benchmarks.timing import in_batches, line, race
+from bgru_attention.tuned.linker import TunedNetwork
+from bgru_attention.tuned.settings import TunedSettings
+from experiments.benchmarks.timing import SMALL_BATCH, in_batches, line, race
 from experiments.corpora import bb
 
 
 class Peer(nn.Module):
-    def __init__(self, model: Model, where: str = "cpu") -> None:
+    def __init__(self, model: Network, where: str = "cpu") -> None:
         super().__init__()
-        tables = [model.parameters[name] for name in graph.EMBEDDINGS]
+        tables = [model.parameters[name] for name in EMBEDDINGS]
         d = sum(table.shape[1] for table in tables)
         self.embeddings = nn.ModuleList(nn.Embedding(*table.shape) for table in tables)
         self.gru = nn.GRU(d, d, bias=False, bidirectional=True)
@@ -28,7 +29,9 @@ class Peer(nn.Module):
         self.p = nn.Linear(d, 1, bias=False)
         self.output = nn.Linear(d, 2)
         self.where = where
-        self.adam = torch.optim.Adam(self.to(where).parameters(), model.settings.rate, fused=True)
+        self.adam = torch.optim.Adam(
+            self.to(where).parameters(), model.settings.learning_rate, fused=True
+        )
 
     def step(self, items: Sequence[Encoded]) -> None:
         self.adam.zero_grad()
@@ -50,20 +53,19 @@ class Peer(nn.Module):
         return self.output((alpha * D).sum(dim=0).tanh())
 
 
-def run() -> Iterator[str]:
+def _races(label: str, kind: type[Network], settings: Settings) -> Iterator[str]:
     """Both sides start from the same encoded instances, and make their own batch arrays."""
-    torch.set_num_threads(1)
-    settings, rng = Settings(), np.random.default_rng(0)
-    instances = [instance(c, settings) for c in candidates(bb.with_gdep_parses("train"))]
-    model = Model.untrained(instances, settings, rng)
-    items = [model.encode(instances[n]) for n in rng.permutation(len(instances))]
-    trainer, _ = model.functions()
-    trainer.start(model.parameters, settings.rate)
-    peer = Peer(model)
+    rng = np.random.default_rng(0)
+    instances = [kind.instance(c, settings) for c in candidates(bb.with_gdep_parses("train"))]
+    network = kind.untrained(settings, Inputs.of(instances, settings), 2, rng)
+    items = [network.inputs.encode(instances[n]) for n in rng.permutation(len(instances))]
+    trainer, _ = network.compiled()
+    run = trainer.start(network.parameters, settings.learning_rate)
+    peer = Peer(network)
 
     def train() -> None:
         for batch in in_batches(items, settings.batch):
-            trainer.step(model.training_batch(batch, rng))
+            run.step(network.training_batch(batch, rng))
 
     def train_peer() -> None:
         peer.train()
@@ -72,7 +74,7 @@ def run() -> Iterator[str]:
 
     def predict(size: int) -> None:
         for batch in in_batches(items, size):
-            model.predict_batch(batch)
+            network.predict_batch(batch)
 
     def predict_peer(size: int) -> None:
         peer.eval()
@@ -81,9 +83,13 @@ def run() -> Iterator[str]:
                 peer(batch).softmax(dim=1)[:, 1].tolist()
 
     seconds = race({"ours": train, "PyTorch": train_peer})
-    yield line("BGRU training, batches of 5", len(items), "pairs", seconds.pop("ours"), seconds)
-    for size in (settings.batch, PREDICTION_BATCH):
+    yield line(f"{label} training, batches of {settings.batch}", len(items), "pairs", seconds)
+    for size in (SMALL_BATCH, PREDICTION_BATCH):
         seconds = race({"ours": partial(predict, size), "PyTorch": partial(predict_peer, size)}, 15)
-        yield line(
-            f"BGRU prediction, batches of {size}", len(items), "pairs", seconds.pop("ours"), seconds
-        )
+        yield line(f"{label} prediction, batches of {size}", len(items), "pairs", seconds)
+
+
+def run() -> Iterator[str]:
+    torch.set_num_threads(1)
+    yield from _races("BGRU", Network, Settings())
+    yield from _races("Tuned BGRU", TunedNetwork, TunedSettings())

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from statistics import median
 
 ROUNDS = 5
+SMALL_BATCH = 5
 
 
 def race(work: Mapping[str, Callable[[], object]], rounds: int = ROUNDS) -> dict[str, float]:
@@ -22,7 +23,8 @@ def in_batches(items: list, size: int) -> list[list]:
     return [items[first : first + size] for first in range(0, len(items), size)]
 
 
-def line(label: str, amount: int, unit: str, ours: float, peers: Mapping[str, float]) -> str:
-    """Our rate, each peer's, and our speed over each."""
-    rivals = (f"{name} {amount / s:,.0f} ({s / ours:.2f}x)" for name, s in peers.items())
-    return "; ".join([f"{label}: {amount / ours:,.0f} {unit}/s", *rivals])
+def line(label: str, amount: int, unit: str, seconds: Mapping[str, float]) -> str:
+    """Our rate, each peer's, and our speed over each. `seconds` has ours under "ours"."""
+    ours = seconds["ours"]
+    peers = (f"{n} {amount / s:,.0f} ({s / ours:.2f}x)" for n, s in seconds.items() if n != "ours")
+    return "; ".join([f"{label}: {amount / ours:,.0f} {unit}/s", *peers])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from experiments.building.pubmed import Collection
 from experiments.corpora import gimli
-from experiments.downloads import sources
+from experiments.corpora.downloads import sources
 from experiments.progress import track
 from preprocessing import assets, sentences
 from preprocessing.analyser import FILES, training

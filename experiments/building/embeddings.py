@@ -6,10 +6,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 from experiments.building.pubmed import Collection
-from experiments.progress import say, track
+from experiments.progress import track
 from preprocessing import analyser, assets
 from preprocessing.document import Sentence
 from preprocessing.errors import InputError
+from preprocessing.messages import say
 from preprocessing.tokens import fine_tokens, fold, gdep_tokens, sentence_tokens
 from preprocessing.vectors import glove, skipgram, subwords
 

@@ -1,35 +1,43 @@
 """`biorepro build models`: the bundled taggers and linker, each scored as it is stored."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import bgru_attention
 import cwblstm
-from bgru_attention import scorer as events
-from bgru_attention import settings as linker_settings
-from bgru_attention.schema import BB
-from cwblstm import scorer as entities
-from cwblstm import settings as tagger_settings
-from cwblstm.features import prepare
-from experiments.cards import CARDS
-from experiments.corpora import Corpus, bb, ner
-from experiments.downloads import sources
-from experiments.progress import say
-from experiments.tasks import digest
+from bgru_attention import scorer as event_scorer
+from bgru_attention import storage as linker_storage
+from bgru_attention import trained as linkers
+from bgru_attention import training as linker_training
+from bgru_attention.tuned.linker import TunedRecipe as LinkerRecipe
+from cwblstm import storage as tagger_storage
+from cwblstm import trained as taggers
+from cwblstm import training as tagger_training
+from cwblstm.tuned.tagger import TunedRecipe as TaggerRecipe
+from experiments.corpora import Splits, bb, ner
+from experiments.corpora.downloads import sources
+from experiments.report.cards import CARDS
+from experiments.runs.experiment import digest
 from preprocessing import assets
 from preprocessing.counts import Counts
 from preprocessing.document import Document
-from preprocessing.splits import hold_out
+from preprocessing.messages import say
 
 SEED = 0
 
 
-def _corpus(name: str) -> Corpus:
-    if name == "biotope":
-        return Corpus(bb.with_entities_to_find("train"), (), bb.with_entities_to_find("dev"))
-    return {"disease": ner.ncbi, "drug": ner.ddi, "clinical": ner.mtsamples}[name]()
+def _biotopes() -> Splits:
+    return Splits(bb.with_entities_to_find("train"), (), bb.with_entities_to_find("dev"))
+
+
+_CORPORA: dict[str, Callable[[], Splits]] = {
+    "disease": ner.ncbi,
+    "drug": ner.ddi,
+    "clinical": ner.mtsamples,
+    "biotope": _biotopes,
+}
 
 
 def _record(path: Path, settings: Any, scores: dict[str, Counts]) -> None:
@@ -40,46 +48,40 @@ def _record(path: Path, settings: Any, scores: dict[str, Counts]) -> None:
         say(f"{path.stem}: F {counts.f1:.2f}, {what}")
 
 
-def build_tagger(name: str, out: Path) -> None:
-    from cwblstm import storage, training
-
-    (train, dev, test), settings = _corpus(name), tagger_settings.PRESETS["tuned"]
-    rest, held = (list(map(prepare, part)) for part in ((train, dev) if dev else hold_out(train)))
-    joined = None if dev else list(map(prepare, train))
-    best = training.fit(
-        rest, held, settings, SEED, lambda epoch: say(f"{name}: epoch {epoch.number}"), joined
-    )
-    path = out / f"{name}.npz"
-    storage.save(best.model, path, compact=True)
-    pairs = zip(test, cwblstm.load(path).annotate(test), strict=True)
-    counts = Counts.total(entities.count(gold.entities, ours.entities) for gold, ours in pairs)
-    _record(path, settings, {"exact span and type": counts})
+def build_tagger(name: str, folder: Path) -> None:
+    recipe, path = TaggerRecipe(), folder / f"{name}.npz"
+    train, dev, test = (list(map(recipe.prepare, split)) for split in _CORPORA[name]())
+    best = tagger_training.fit(recipe, train, dev, SEED, lambda e: say(f"{name}: epoch {e.number}"))
+    tagger_storage.save(best.model, path, compact=True)
+    _record(path, recipe.settings, {"exact span and type": cwblstm.load(path).evaluate(test)})
 
 
-def _joint(gold: Sequence[Document], out: Path, exact: bool) -> Iterator[Counts]:
-    tagged = cwblstm.load(out / "biotope.npz").annotate(gold)
-    linked = bgru_attention.load(out / "lives-in.npz").annotate(tagged)
-    return (events.count_from_text(a, b, exact) for a, b in zip(gold, linked, strict=True))
+def build_linker(folder: Path, tagger: Path) -> None:
+    """Train it on our analyser's parses, which are what it will be given."""
+    recipe, path = LinkerRecipe(), folder / "lives-in.npz"
+    trained = linker_training.fit(recipe, bb.documents("train"), SEED).model
+    linker_storage.save(trained, path, compact=True)
+    linker, gold = bgru_attention.load(path), bb.with_entities_to_find("dev")
+    raw = [Document(document.id, document.text) for document in gold]
+    pairs = list(zip(gold, linker.annotate(cwblstm.load(tagger).annotate(raw)), strict=True))
 
+    def from_text(exact: bool) -> Counts:
+        return Counts.total(event_scorer.count_from_text(*pair, exact) for pair in pairs)
 
-def build_linker(out: Path) -> None:
-    """On our analyser's parses, which are what it will be given. It needs `biotope` in `out`."""
-    from bgru_attention import storage, training
-
-    settings, path = linker_settings.PRESETS["tuned"], out / "lives-in.npz"
-    storage.save(training.fit(bb.documents("train"), BB, settings, SEED), path, compact=True)
-    raw = bb.with_entities_to_find("dev")
     scores = {
-        "BB-event, entities given": bgru_attention.load(path).evaluate(bb.documents("dev")),
-        "BB-event+ner, from raw text, exact spans": Counts.total(_joint(raw, out, True)),
-        "BB-event+ner, from raw text, overlapping spans": Counts.total(_joint(raw, out, False)),
+        "BB-event, entities given": linker.evaluate(bb.documents("dev")),
+        "BB-event+ner, from raw text, exact spans": from_text(exact=True),
+        "BB-event+ner, from raw text, overlapping spans": from_text(exact=False),
     }
-    _record(path, settings, scores)
+    _record(path, recipe.settings, scores)
 
 
-def build(names: Sequence[str], out: Path) -> None:
-    for name in assets.TAGGERS:
-        if name in names or (name == "biotope" and "lives-in" in names):
-            build_tagger(name, out)
-    if {"biotope", "lives-in"} & set(names):  # The linker's card has the score of the two together.
-        build_linker(out)
+def build(names: Sequence[str], out: Path | None) -> None:
+    """Without `out`, each model replaces the one in its package."""
+    joint = bool({"biotope", "lives-in"} & set(names))  # The linker's card scores the two together.
+    tagger_folder = out or taggers.MODELS.folder
+    for name in taggers.MODELS.names:
+        if name in names or (joint and name == "biotope"):
+            build_tagger(name, tagger_folder)
+    if joint:
+        build_linker(out or linkers.MODELS.folder, tagger_folder / "biotope.npz")

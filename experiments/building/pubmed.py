@@ -8,7 +8,8 @@ from experiments.corpora import bb, ner
 from preprocessing import files, folders
 from preprocessing.document import Document
 from preprocessing.errors import InputError
-from preprocessing.formats import reading
+from preprocessing.formats import reading, recognition
+from preprocessing.ledger import Ledger
 
 
 def evaluation_pmids() -> set[str]:
@@ -19,8 +20,13 @@ def evaluation_pmids() -> set[str]:
 
 class Collection:
     def __init__(self, paths: Sequence[Path]) -> None:
-        found = (file for path in paths for file in folders.walk(path))
-        self.files = [file for file in found if files.suffix(file) in (".xml", ".tsv", ".txt")]
+        self.files = []
+        with Ledger() as ledger:
+            for file in (file for path in paths for file in folders.walk(path, ledger)):
+                if recognition.is_readable(file):
+                    self.files.append(file)
+                else:
+                    ledger.note("Skipped files whose ending we do not read", file.name)
         if not self.files:
             raise InputError(f"no .xml, .tsv or .txt file in {', '.join(map(str, paths))}")
         self._left_out = evaluation_pmids()
@@ -30,7 +36,7 @@ class Collection:
 
     def read(self, file: files.Stored) -> Iterator[Document]:
         """Plain text is streamed a line at a time. It has no PMIDs, unless its name is one."""
-        if files.suffix(file) == ".txt":
+        if recognition.recognise(file) == "text":
             documents = (Document(files.stem(file), line) for _, line in files.read_lines(file))
         else:
             documents = (document for document in reading.read(file))

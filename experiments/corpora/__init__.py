@@ -5,8 +5,8 @@ from typing import NamedTuple
 from preprocessing.splits import Documents
 
 
-class Corpus(NamedTuple):
-    """`dev` is empty where the publishers gave none."""
+class Splits(NamedTuple):
+    """A split is empty where the publishers gave none, or withheld its labels."""
 
     train: Documents
     dev: Documents

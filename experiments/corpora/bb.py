@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from experiments.downloads import fetch
+from experiments.corpora import Splits
+from experiments.corpora.downloads import fetch
 from preprocessing import files
 from preprocessing.document import Document, Span
 from preprocessing.formats import gdep, reading
@@ -34,6 +35,14 @@ def with_gdep_parses(split: str) -> tuple[Document, ...]:
         replace(document, parse=gdep.read(folder / f"{document.id}.out.txt", document.text))
         for document in documents(split)
     )
+
+
+def labelled() -> Splits:
+    return Splits(documents("train"), documents("dev"), ())
+
+
+def labelled_with_gdep_parses() -> Splits:
+    return Splits(with_gdep_parses("train"), with_gdep_parses("dev"), ())
 
 
 @cache

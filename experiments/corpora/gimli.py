@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from experiments.downloads import fetch
+from experiments.corpora.downloads import fetch
 from preprocessing import files
 from preprocessing.document import Sentence, Token
 

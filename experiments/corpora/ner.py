@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from experiments.corpora import Corpus
-from experiments.downloads import fetch
+from experiments.corpora import Splits
+from experiments.corpora.downloads import fetch
 from preprocessing import files, folders
 from preprocessing.errors import InputError
 from preprocessing.formats import i2b2 as i2b2_format
@@ -14,44 +14,45 @@ from preprocessing.formats import reading
 from preprocessing.ledger import Ledger
 from preprocessing.splits import Documents, hold_out
 
-PUBLISHED = ("ncbi", "ddi", "mtsamples")
+
+def ncbi_paths() -> dict[str, files.Stored]:
+    folder = fetch("ncbi-disease")
+    return {"train": folder / "train", "dev": folder / "devel", "test": folder / "test"}
 
 
-def paths(corpus: str) -> dict[str, files.Stored]:
-    """Where each split lies, as its publishers divided the corpus."""
-    if corpus == "ncbi":
-        folder = fetch("ncbi-disease")
-        return {"train": folder / "train", "dev": folder / "devel", "test": folder / "test"}
-    if corpus == "ddi":
-        root = zipfile.Path(fetch("ddi2013") / "DDICorpus-2013.zip") / "DDICorpus"
-        return {"train": root / "Train", "test": root / "Test" / "Test for DrugNER task"}
+def ddi_paths() -> dict[str, files.Stored]:
+    root = zipfile.Path(fetch("ddi2013") / "DDICorpus-2013.zip") / "DDICorpus"
+    return {"train": root / "Train", "test": root / "Test" / "Test for DrugNER task"}
+
+
+def mtsamples_paths() -> dict[str, files.Stored]:
     return {"notes": fetch("mtsamples") / "MTSamples_note_level.zip"}
 
 
 @cache
-def ncbi() -> Corpus:
+def ncbi() -> Splits:
     """Its four classes of mention are merged into one."""
     train, dev, test = (
         tuple(
             replace(d, entities=tuple(entity._replace(type="Disease") for entity in d.entities))
             for d in reading.read(path)
         )
-        for path in paths("ncbi").values()
+        for path in ncbi_paths().values()
     )
-    return Corpus(train, dev, test)
+    return Splits(train, dev, test)
 
 
 @cache
-def ddi() -> Corpus:
-    train, test = (tuple(reading.read(path)) for path in paths("ddi").values())
-    return Corpus(train, (), test)
+def ddi() -> Splits:
+    train, test = (tuple(reading.read(path)) for path in ddi_paths().values())
+    return Splits(train, (), test)
 
 
 def ddi_sentences(split: str) -> dict[str, int]:
     """The <sentence> elements of each source, blank ones included."""
-    folder = paths("ddi")[split]
+    folder = ddi_paths()[split]
     return {
-        source: sum(
+        f"{source} sentences": sum(
             files.read_text(file).count("<sentence ") for file in folders.walk(folder / source)
         )
         for source in ("DrugBank", "MedLine")
@@ -60,20 +61,22 @@ def ddi_sentences(split: str) -> dict[str, int]:
 
 def ddi_pmids() -> set[str]:
     """The MedLine part's files are named after their abstracts."""
-    found = (file for folder in paths("ddi").values() for file in folders.walk(folder / "MedLine"))
+    found = (file for folder in ddi_paths().values() for file in folders.walk(folder / "MedLine"))
     return {files.stem(file) for file in found}
 
 
 @cache
-def mtsamples() -> Corpus:
-    train, test = hold_out(tuple(reading.read(paths("mtsamples")["notes"])), "test")
-    return Corpus(train, (), test)
+def mtsamples() -> Splits:
+    train, test = hold_out(tuple(reading.read(mtsamples_paths()["notes"])), "test")
+    return Splits(train, (), test)
 
 
 @cache
-def i2b2(folder: Path) -> Corpus:
+def i2b2(folder: Path) -> Splits:
     """The folders that licence holders receive, anywhere below `folder`."""
     found = folders.walk(folder)
+    packed = any(files.suffix(file) in (".tar", ".tgz") for file in found)
+    ledger = Ledger(mismatches="keep")  # As in the official scoring, a concept is its tokens.
 
     def named(ending: str, *parents: str) -> dict[str, files.Stored]:
         return {
@@ -87,12 +90,16 @@ def i2b2(folder: Path) -> Corpus:
         texts, labels = named(".txt", *notes), named(".con", *concepts)
         if not texts or not labels:
             wanted = f"{'/'.join(notes)}/ID.txt with {'/'.join(concepts)}/ID.con"
-            raise InputError(f"{folder}: expected the i2b2 2010 layout, but found no {wanted}")
+            remedy = "; unpack its .tar.gz files first" if packed else ""
+            raise InputError(
+                f"{folder}: expected the i2b2 2010 layout, but found no {wanted}{remedy}"
+            )
         if odd := sorted(texts.keys() ^ labels.keys()):
             raise InputError(f"{(texts | labels)[odd[0]]}: a note needs both a .txt and a .con")
-        return tuple(i2b2_format.read(texts[name], labels[name], Ledger()) for name in texts)
+        return tuple(i2b2_format.read(texts[name], labels[name], ledger) for name in texts)
 
-    train = pairs(("beth", "txt"), ("beth", "concept"))
-    train += pairs(("partners", "txt"), ("partners", "concept"))
-    test = pairs(("test_data",), ("reference_standard_for_test_data", "concepts"))
-    return Corpus(train, (), test)
+    with ledger:
+        train = pairs(("beth", "txt"), ("beth", "concept"))
+        train += pairs(("partners", "txt"), ("partners", "concept"))
+        test = pairs(("test_data",), ("reference_standard_for_test_data", "concepts"))
+    return Splits(train, (), test)

@@ -6,24 +6,24 @@ The texts are invented, and scores on them say nothing about either paper.
 from functools import cache
 from pathlib import Path
 
-from experiments.corpora import Corpus
+from experiments.corpora import Splits
 from preprocessing.formats import reading
 
 FOLDER = Path(__file__).with_name("sample")
 
 
-def _corpus(name: str) -> Corpus:
-    paths = (FOLDER / f"{name}-{split}.jsonl" for split in Corpus._fields)
-    return Corpus(*(tuple(reading.read(path)) if path.exists() else () for path in paths))
+def _corpus(name: str) -> Splits:
+    paths = (FOLDER / f"{name}-{split}.jsonl" for split in Splits._fields)
+    return Splits(*(tuple(reading.read(path)) if path.exists() else () for path in paths))
 
 
 @cache
-def biotopes() -> Corpus:
+def biotopes() -> Splits:
     """Bacteria, habitats and places, with Lives_In events: train and dev."""
     return _corpus("biotopes")
 
 
 @cache
-def notes() -> Corpus:
+def notes() -> Splits:
     """Diseases and drugs: train and test."""
     return _corpus("notes")

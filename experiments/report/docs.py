@@ -5,22 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import zip_longest
 from pathlib import Path
 
-from experiments import cards
-from experiments.report import findings
+from experiments.report import cards, findings
 from experiments.report.sheets import Sheet, markdown
-from experiments.study import Study
-from experiments.tasks import digest
+from experiments.report.study import Study
+from experiments.runs.experiment import digest
+from experiments.runs.verification import Findings
 from preprocessing import files
 from preprocessing.errors import InputError
 from preprocessing.vectors import table
 
 PLOT = "docs/claims.svg"
 Blocks = Mapping[tuple[str, str], str]  # By file and name.
-
-
-def checkout() -> Path | None:
-    root = Path(__file__).parents[2]
-    return root if (root / "Makefile").exists() and (root / "setup.py").exists() else None
 
 
 def _neighbours() -> Sheet:
@@ -34,15 +29,15 @@ def _neighbours() -> Sheet:
 
 
 def blocks(study: Study) -> Blocks:
-    tally = findings.tally(study.verdicts)
+    tally = findings.tally(study)
     sheets: dict[tuple[str, str], Iterable[Sheet]] = {
         ("README.md", "summary"): [tally, findings.headline(study)],
-        ("docs/replication.md", "verdicts"): [tally, *findings.details(study.verdicts)],
+        ("docs/replication.md", "verdicts"): [tally, *findings.details(study)],
         ("docs/replication.md", "selection"): [findings.selection(study)],
         ("docs/vectors.md", "neighbours"): [_neighbours()],
         ("docs/models.md", "cards"): map(cards.sheet, cards.CARDS),
     }
-    sheets |= {("docs/results.md", name): study.layout(name).sheets() for name in study.tables}
+    sheets |= {("docs/results.md", name): study.view(name).sheets() for name in study.tables}
     return {key: "\n".join(map(markdown, some)) for key, some in sheets.items()}
 
 
@@ -56,7 +51,7 @@ def _find(path: Path, name: str) -> re.Match[str]:
 
 def _plotted(study: Study) -> str:
     """Its bytes depend on Matplotlib's version, so the plot carries a digest of what it shows."""
-    return digest([sheet.rows for sheet in findings.details(study.verdicts)])
+    return digest([sheet.rows for sheet in findings.details(study)])
 
 
 def mismatches(study: Study, expected: Blocks, root: Path) -> Iterator[str]:
@@ -76,6 +71,24 @@ def mismatches(study: Study, expected: Blocks, root: Path) -> Iterator[str]:
         yield f"{PLOT}: was not drawn from this archive"
 
 
+def verify(study: Study, root: Path | None, outcome: Findings) -> None:
+    """Compute the tables and verdicts again, and compare them with what a checkout's docs print."""
+    expected = blocks(study)
+    tables, verdicts = len(study.tables), len(study.verdicts)
+    outcome.checked.append(f"{tables} tables and {verdicts} verdicts, computed again")
+    if root is None:
+        outcome.unchecked.append(
+            "the README and docs, which are in a checkout; name it with --docs"
+        )
+        return
+    outcome.problems += mismatches(study, expected, root)
+    pages = ", ".join(dict.fromkeys(file for file, _ in expected))
+    outcome.checked.append(
+        f"{PLOT}, and the generated tables in {pages}. Their prose and the other pages are not "
+        "generated, so this check does not read them"
+    )
+
+
 def publish(study: Study, root: Path) -> None:
     from experiments.report import plots
 
@@ -84,4 +97,4 @@ def publish(study: Study, root: Path) -> None:
         files.write(
             root / file, match.string[: match.start(1)] + text + match.string[match.end(1) :]
         )
-    files.write(root / PLOT, plots.overview(study.verdicts, _plotted(study)))
+    files.write(root / PLOT, plots.overview(study, _plotted(study)))

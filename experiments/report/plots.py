@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from experiments.records import Record
-from experiments.verdicts import CONFIRMED, CONTRADICTED, INCONCLUSIVE, Verdict
+from experiments.analysis.verdicts import CONFIRMED, CONTRADICTED, INCONCLUSIVE, Verdict
+from experiments.report.study import Study
+from experiments.runs.records import Record
 
 _WIDTH = 4.8
 _COLOURS = {CONFIRMED: "#0072b2", CONTRADICTED: "#d55e00", INCONCLUSIVE: "#767676"}
@@ -72,7 +73,8 @@ def _forest(axes: Any, verdicts: Sequence[Verdict], title: str, unit: str) -> No
         axes.plot(verdict.value, row, "o", color=_COLOURS[verdict.verdict])
         if verdict.claim.figure is not None:
             axes.plot(verdict.claim.figure, row, **_PAPER)
-    _label_rows(axes, [v.claim.says + " (%)" * v.claim.relative for v in verdicts], title, unit)
+    labels = [f"{v.claim.says} (%)" if v.claim.relative else v.claim.says for v in verdicts]
+    _label_rows(axes, labels, title, unit)
 
 
 def _legend(figure: Figure, columns: int) -> None:
@@ -96,23 +98,14 @@ def differences(verdicts: Sequence[Verdict], title: str) -> str:
 
 
 @matplotlib.rc_context(_STYLE)
-def overview(verdicts: Sequence[Verdict], description: str) -> str:
+def overview(study: Study, description: str) -> str:
     """Each difference in F that the papers put a size on."""
-    sized = [v for v in comparisons(verdicts) if v.claim.figure and v.claim.metric == "f1"]
-    figure = Figure((2 * _WIDTH, 4.6), layout="constrained")
-    first, second = figure.subplots(1, 2)
-    _forest(
-        first,
-        [v for v in sized if v.claim.paper == 1],
-        "Attention BGRU",
-        "Difference in F; 95% interval",
-    )
-    _forest(
-        second,
-        [v for v in sized if v.claim.paper == 2],
-        "CWBLSTM",
-        "Relative difference in F (%); 95% interval",
-    )
+    sized = [v for v in comparisons(study.verdicts) if v.claim.figure and v.claim.metric == "f1"]
+    figure = Figure((len(study.papers) * _WIDTH, 4.6), layout="constrained")
+    [panels] = figure.subplots(1, len(study.papers), squeeze=False)
+    for axes, paper in zip(panels, study.papers, strict=True):
+        own = [verdict for verdict in sized if verdict.claim.paper == paper.number]
+        _forest(axes, own, paper.name, f"{paper.difference_unit}; 95% interval")
     _legend(figure, 4)
     return _svg(figure, description)
 
@@ -123,7 +116,7 @@ def seeds(rows: Sequence[tuple[str, np.ndarray, float | None]], title: str, unit
     figure = Figure((_WIDTH, 1.2 + 0.46 * len(rows)), layout="constrained")
     axes = figure.subplots()
     for row, (_, scores, paper) in enumerate(rows):
-        jitter = (np.arange(len(scores)) % 3 - 1) * 0.09 * (len(scores) > 5)
+        jitter = (np.arange(len(scores)) % 3 - 1) * (0.09 if len(scores) > 5 else 0)
         axes.plot(
             scores,
             row + jitter,

@@ -1,7 +1,5 @@
 """A table of text, and its forms: terminal, Markdown, CSV and LaTeX."""
 
-import csv
-import io
 import re
 import textwrap
 from collections.abc import Callable, Sequence
@@ -14,9 +12,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from preprocessing.formats import spreadsheet
+from preprocessing.messages import printable
+
 _LABELS = ("Corpus", "Split", "System", "A", "B", "Claim")
 _GAP = 2
-_NUMBER = re.compile(r"[-+]?\d[\d,]*(\.\d+)?%?")
 _LATEX = {
     **{c: f"\\{c}" for c in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -40,11 +40,13 @@ class Sheet:
 
     @classmethod
     def of(cls, title: str, rows: Sequence[dict[str, str]], notes: Sequence[str] = ()) -> "Sheet":
-        """From rows keyed by column. A column that is empty throughout is left out."""
+        """From rows keyed by column. An empty column is left out, and so are control codes."""
         names = dict.fromkeys(name for row in rows for name in row)
         columns = [name for name in names if any(row.get(name) for row in rows)]
-        cells = [[" ".join(row.get(name, "").split()) for name in columns] for row in rows]
-        return cls(title, columns, cells, notes)
+        cells = [
+            [" ".join(printable(row.get(name, "")).split()) for name in columns] for row in rows
+        ]
+        return cls(printable(title), columns, cells, list(map(printable, notes)))
 
     def numeric(self) -> list[bool]:
         """For each column, whether its cells begin with numbers, and so align on the right."""
@@ -122,17 +124,7 @@ def markdown(sheet: Sheet) -> str:
 
 
 def comma_separated(sheet: Sheet) -> str:
-    """A spreadsheet would run a cell that begins like a formula; an apostrophe keeps it text."""
-
-    def escape(cell: str) -> str:
-        return (
-            f"'{cell}" if cell.startswith(tuple("=+-@")) and not _NUMBER.fullmatch(cell) else cell
-        )
-
-    stream = io.StringIO()
-    rows = (map(escape, row) for row in (sheet.columns, *sheet.rows))
-    csv.writer(stream, lineterminator="\n").writerows(rows)
-    return stream.getvalue()
+    return spreadsheet.render_rows([sheet.columns, *sheet.rows])
 
 
 def latex(sheet: Sheet) -> str:

@@ -31,7 +31,9 @@ def _word(text: str, caseless: bool) -> Word:
     kinds = (
         "A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in text
     )
-    shape = "~" * caseless + _REPEATS.sub(r"\1", "".join(kinds))[:8]
+    shape = _REPEATS.sub(r"\1", "".join(kinds))[:8]
+    if caseless:
+        shape = f"~{shape}"
     spelling = [f"w={form}", f"h={shape}", f"hs={shape} {form[-2:]}", f"n={min(len(form), 6)}"]
     spelling += [f"s={form[-n:]}" for n in range(1, min(len(form), 6))]
     spelling += [f"p={form[:n]}" for n in range(2, min(len(form), 5))]

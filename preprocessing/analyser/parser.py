@@ -102,9 +102,10 @@ class Parser:
         """Add heads and labels to a tagged sentence."""
         state = _State(sentence)
         for _ in state.choices():
-            [move] = self._classifier([state.features()])
+            features = state.features()
+            [move] = self._classifier([features])
             if move == SHIFT and state.next == state.size:
-                move = self._classifier.best_but(SHIFT)
+                move = self._classifier.best_but(features, SHIFT)
             state.move(move)
         return tuple(
             token._replace(head=head, label=label)

@@ -1,6 +1,7 @@
 """Sequence taggers: CRFsuite's averaged perceptron, pruned to its most useful features."""
 
 import tempfile
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -19,14 +20,18 @@ class Tagger:
             self._model = stream.read()  # CRFsuite reads these bytes in place: keep them alive.
         self._tagger = pycrfsuite.Tagger()
         self._tagger.open_inmemory(self._model)
+        self._turn = threading.Lock()  # CRFsuite keeps the sequence that it is tagging.
 
     def __call__(self, features: Features) -> list[str]:
-        return self._tagger.tag(features)
+        with self._turn:
+            return self._tagger.tag(features)
 
-    def best_but(self, barred: str) -> str:
-        """The best tag other than `barred` for the first item of the sequence last tagged."""
-        others = (tag for tag in self._tagger.labels() if tag != barred)
-        return max(others, key=lambda tag: self._tagger.marginal(tag, 0))
+    def best_but(self, features: list[str], barred: str) -> str:
+        """The best tag for one item, other than `barred`."""
+        with self._turn:
+            self._tagger.set([features])
+            others = (tag for tag in self._tagger.labels() if tag != barred)
+            return max(others, key=lambda tag: self._tagger.marginal(tag, 0))
 
 
 def train(examples: Examples, path: Path, epochs: int, keep: int) -> None:

@@ -1,27 +1,36 @@
-"""The bundled analyser, word vectors and models, each beside a record of how it was made."""
+"""The bundled analyser and word vectors, each beside a record of how it was made."""
 
 import json
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from preprocessing import files
 from preprocessing.errors import InputError
 
 FOLDER = Path(__file__).parent
 RECORD_FORMAT = 1
-TAGGERS = ("disease", "drug", "clinical", "biotope")
-LINKERS = ("lives-in",)
 
 
-def model_path(given: str | PathLike[str], bundled: Sequence[str]) -> Path:
-    """A model file or, where there is no such file, the bundled model of that name."""
-    if Path(given).is_file():
-        return Path(given)
-    if given in bundled:
-        return FOLDER / f"{given}.npz"
-    raise InputError(f"{given}: no such model file; the bundled ones are {', '.join(bundled)}")
+class Models(NamedTuple):
+    """The trained models that a package bundles."""
+
+    folder: Path
+    names: tuple[str, ...]
+
+    def bundled(self, name: str) -> Path:
+        return self.folder / f"{name}.npz"
+
+    def path(self, given: str | PathLike[str]) -> Path:
+        """A model file or, where there is no such file, the bundled model of that name."""
+        if Path(given).is_file():
+            return Path(given)
+        if given in self.names:
+            return self.bundled(str(given))
+        raise InputError(
+            f"{given}: no such model file; the bundled ones are {', '.join(self.names)}"
+        )
 
 
 def record_path(asset: Path) -> Path:

@@ -131,7 +131,10 @@ def _documents(file: files.File, header: Header, ledger: Ledger) -> Iterator[Doc
             continue
         count += 1
         name = "".join(cells[column].strip() for column in ids) or f"{files.stem(file)}-{count}"
-        yield Document(name, "\n".join(filter(None, (cells[column].strip() for column in texts))))
+        if text := "\n".join(filter(None, (cells[column].strip() for column in texts))):
+            yield Document(name, text)
+        else:
+            ledger.note("Skipped rows without text", f"{file.name}, line {number}")
 
 
 def _check_ids_and_texts(file: files.File, rows: Sequence[list[str]]) -> None:
@@ -175,4 +178,8 @@ def _ids_and_texts(file: files.File, ledger: Ledger) -> Iterator[Document]:
         if not texts:
             cause = "expected an id, a tab and the text, with no line break in it"
             raise InputError.at(file, number, cause)
-        yield Document(name.strip(), "\t".join(texts).rstrip("\t"))
+        text = "\t".join(texts).rstrip("\t")
+        ledger.note(
+            "Rows without text, read as empty documents", f"{file.name}, line {number}", not text
+        )
+        yield Document(name.strip() or f"{files.stem(file)}-{number}", text)

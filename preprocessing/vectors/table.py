@@ -54,7 +54,12 @@ class Vectors:
 
 def fingerprint(names: Iterable[str]) -> dict[str, str]:
     """A model file names the bundled tables that it reads by their hashes."""
-    return {name: files.sha256(assets.FOLDER / f"{name}.npz") for name in names}
+    hashes = {}
+    for name in names:
+        if name not in BUNDLED:
+            raise ValueError("it names vectors that are not bundled")
+        hashes[name] = files.sha256(assets.FOLDER / f"{name}.npz")
+    return hashes
 
 
 @cache
@@ -62,7 +67,7 @@ def load(name: str) -> Vectors:
     """A bundled table by its name, or a file: ours (.npz), word2vec's (.bin or text) or GloVe's."""
     path = assets.FOLDER / f"{name}.npz" if name in BUNDLED else Path(name)
     if files.suffix(path) == ".npz":
-        header, arrays = archives.load(path, "vectors", FORMAT)
+        header, arrays = archives.load(path, "vectors", [FORMAT])
         return Vectors(header["words"], arrays["steps"] * arrays["scales"].astype(np.float32))
     with Ledger() as ledger:
         folded = word2vec.read(path, ledger)

@@ -8,14 +8,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from bgru_attention import baselines, scorer
-from bgru_attention.candidates import candidates, with_events
+from bgru_attention import scorer
+from bgru_attention.baselines.svm import Search, Svm
+from bgru_attention.candidates import candidates
 from bgru_attention.instances import instance
 from bgru_attention.settings import Settings
 from experiments.corpora import bb, samples
 from preprocessing.analyser import bundled
 from preprocessing.counts import Counts
-from preprocessing.document import Document, Entity, Token
+from preprocessing.document import Document, Entity, Relation, Token
 from preprocessing.formats import writing
 
 
@@ -30,6 +31,11 @@ def written_out(text, heads, *marks):
         for n, (kind, mention) in enumerate(marks, 1)
     )
     return Document("d", text, tuple(entities), parse=(tuple(tokens),))
+
+
+def with_events(document, pairs):
+    roles = ("Bacteria", "Location")
+    return replace(document, relations=tuple(Relation("Lives_In", *pair, roles) for pair in pairs))
 
 
 def test_the_papers_example_from_sentence_to_input():
@@ -130,10 +136,10 @@ def test_prediction_files(tmp_path, biorepro, name, text, status, message):
 
 def test_the_svm_beats_saying_yes_and_its_filter_is_tuned_on_held_out_margins():
     train, dev = ([bundled().analyse(d) for d in split] for split in samples.biotopes()[:2])
-    svm, found = baselines.Svm(train, baselines.Search()), candidates(dev)
-    floor = baselines.f1(dev, found, [True] * len(found))
-    assert baselines.f1(dev, found, svm.margins(found) > svm.threshold) > floor
-    labels = np.array([c.label for _, held in svm.folds for c in held], bool)
+    svm, found = Svm(train, Search()), candidates(dev)
+    floor = scorer.count_chosen(dev, found, [True] * len(found))
+    assert scorer.count_chosen(dev, found, svm.decide(found)).f1 > floor.f1
+    labels = np.array([c.label for _, held in svm.folds for c in candidates(held)], bool)
     assert svm.filter_threshold(labels) == -1.5  # A perfect network needs no veto.
     assert svm.filter_threshold(np.ones_like(labels)) == svm.threshold
 

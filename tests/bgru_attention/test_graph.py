@@ -1,16 +1,19 @@
+from contextlib import nullcontext
 from functools import cache
 
 import numpy as np
 import pytest
 
 from bgru_attention import graph
+from bgru_attention.batches import WIDE
 from bgru_attention.instances import Instance
-from bgru_attention.model import Model, train
+from bgru_attention.network import Inputs, Network
 from bgru_attention.settings import Settings
 from tests import oracles
-from theano_backend import shapes
 from theano_backend.core import theano
+from theano_backend.engines.jax import shapes
 from theano_backend.functions import Function
+from theano_backend.recurrence import fast_gradients
 
 VARIANTS = {
     "BGRU+Attention": Settings(),
@@ -36,16 +39,17 @@ INSTANCES = [
 
 def case(settings):
     rng = np.random.default_rng(0)
-    model = Model.untrained(INSTANCES, settings, rng)
+    model = Network.untrained(settings, Inputs.of(INSTANCES, settings), 2, rng)
     for name, value in model.parameters.items():
         value += rng.normal(0, 0.3 if name == "p" else 0.05, value.shape).astype(np.float32)
-    return model, [model.encode(item) for item in INSTANCES]
+    return model, [model.inputs.encode(item) for item in INSTANCES]
 
 
 @cache
-def loss_and_gradients(settings, explicit=True):
+def loss_and_gradients(settings, fast=True):
     def both(p, batch):
-        loss = graph.loss(p, batch, settings, explicit)
+        with fast_gradients() if fast else nullcontext():
+            loss = graph.loss(p, batch, settings.cell, settings.attention)
         return [loss, *theano.grad(loss, list(p.values()))]
 
     return Function(both)
@@ -55,10 +59,10 @@ def equations(p, model, item, keep=1):
     """Class probabilities and attention weights. Columns of D are words, as in the paper."""
     x = [
         np.concatenate([
-            p["words"][model.words.ids([word])[0]],
-            p["tags"][model.tags.ids([tag])[0]],
-            p["to_source"][item.source - n + model.longest],
-            p["to_target"][item.target - n + model.longest],
+            p["words"][model.inputs.words.ids([word])[0]],
+            p["tags"][model.inputs.tags.ids([tag])[0]],
+            p["to_source"][item.source - n + model.inputs.longest],
+            p["to_target"][item.target - n + model.inputs.longest],
         ])
         for n, (word, tag) in enumerate(zip(item.words, item.tags, strict=True))
     ]  # fmt: skip
@@ -79,7 +83,7 @@ def test_the_forward_pass_matches_the_equations_whatever_shares_the_batch(settin
     for item, together in zip(INSTANCES, model.predict(INSTANCES), strict=True):
         probabilities, alpha = equations(oracles.doubles(model.parameters), model, item)
         for found in (together, *model.predict([item])):
-            assert found.probability == pytest.approx(probabilities[1], abs=1e-5)
+            assert found.probabilities[1] == pytest.approx(probabilities[1], abs=1e-5)
             assert found.attention == pytest.approx(alpha, abs=1e-5)
 
 
@@ -91,27 +95,27 @@ def test_gradients_with_dropout_match_finite_differences(settings):
     masks = [batch["keep_forward"][row > 0] for row in batch["members"]]
 
     def expected(p):
-        chances = [
+        likelihoods = [
             equations(p, model, i, keep)[0][int(i.label)]
             for i, keep in zip(INSTANCES, masks, strict=True)
         ]
-        return -np.log(chances).mean()
+        return -np.log(likelihoods).mean()
 
     loss, *gradients = loss_and_gradients(settings)(model.parameters, batch)
     assert loss == pytest.approx(expected(oracles.doubles(model.parameters)), 1e-5)
     oracles.assert_gradients(expected, model.parameters, gradients, rng)
 
 
-@pytest.mark.parametrize("explicit", [True, False])
-def test_neither_padding_nor_the_reverse_scan_changes_loss_or_gradients(explicit, fixed_shapes):
+@pytest.mark.parametrize("fast", [True, False])
+def test_neither_padding_nor_the_reverse_scan_changes_loss_or_gradients(fast, fixed_shapes):
     model, items = case(Settings())
 
     def batch():
         return model.training_batch(items, np.random.default_rng(0))
 
     usual = loss_and_gradients(Settings())(model.parameters, batch())
-    padded = fixed_shapes(model.parameters, batch, graph.WIDE)
-    for a, b in zip(usual, loss_and_gradients(Settings(), explicit)(*padded), strict=True):
+    padded = fixed_shapes(model.parameters, batch, WIDE)
+    for a, b in zip(usual, loss_and_gradients(Settings(), fast)(*padded), strict=True):
         np.testing.assert_allclose(a, b[shapes.corner(a.shape)], 1e-4, 1e-6)
 
 
@@ -128,17 +132,30 @@ def test_dropout_falls_where_it_is_set_and_keeps_the_mean(place, dropped):
 
 def test_training_fits_and_a_seed_repeats_after_another_has_run():
     def final(seed):
-        *_, (model, _) = train(INSTANCES, Settings(epochs=40), seed)
-        return [prediction.probability for prediction in model.predict(INSTANCES)]
+        *_, last = Network.train(INSTANCES, Settings(epochs=40), 2, seed)
+        model = last.model
+        return [prediction.probabilities[1] for prediction in model.predict(INSTANCES)]
 
     first, other, again = final(0), final(1), final(0)
     assert [probability > 0.5 for probability in first] == [item.label for item in INSTANCES]
     assert first == again != other
 
 
+def test_two_runs_that_take_turns_learn_what_each_learns_alone():
+    def run(seed):
+        return Network.train(INSTANCES, Settings(epochs=3), 2, seed)
+
+    alone = [list(run(seed))[-1].model.parameters for seed in (0, 1)]
+    *_, in_turns = zip(run(0), run(1), strict=True)
+    for expected, epoch in zip(alone, in_turns, strict=True):
+        np.testing.assert_equal(epoch.model.parameters, expected)
+
+
 def test_a_word_unseen_in_training_gets_its_pretrained_vector():
     model, _ = case(Settings())
     texts = [f"entity_1 {word} entity_2" for word in ("colonizes", "zzqx", "qqzx")]
-    known, unknown, other = (p.probability for p in model.predict([make(t, True) for t in texts]))
+    known, unknown, other = (
+        p.probabilities[1] for p in model.predict([make(t, True) for t in texts])
+    )
     assert unknown == pytest.approx(other, abs=1e-6)
     assert abs(known - unknown) > 1e-4

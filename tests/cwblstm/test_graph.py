@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache, partial
 
@@ -5,18 +6,23 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 
-from cwblstm import crf, frozen, graph
-from cwblstm.batches import Encoder, Vocabularies
+from cwblstm import crf, graph
+from cwblstm.batches import Vocabularies
 from cwblstm.features import Example
-from cwblstm.model import Model, initial_parameters
 from cwblstm.settings import Architecture, Settings
-from cwblstm.training import with_dropout
+from cwblstm.training import Recipe
+from cwblstm.tuned import graph as tuned_graph
+from cwblstm.tuned.features import frozen_features
+from cwblstm.tuned.settings import TunedSettings
+from cwblstm.tuned.tagger import TunedRecipe, TunedTagger
+from cwblstm.viterbi import Lattice, viterbi
 from preprocessing import bio
 from tests import oracles
-from theano_backend import shapes
 from theano_backend.core import theano
+from theano_backend.engines.jax import shapes
 from theano_backend.functions import Function
 from theano_backend.lanes import Lanes
+from theano_backend.recurrence import fast_gradients
 
 SMALL = Settings(
     vectors=None,
@@ -28,7 +34,7 @@ SMALL = Settings(
     window_units=7,
 )
 SENTENCES = ["a", "Aspirin eased a 0000 pain", "no pain", "pain eased , no Aspirin", "eased", "a a"]
-TUNED = replace(SMALL, frozen=("glove",), bioes=True, dropout=0.4, word_dropout=0.3)
+TUNED = TunedSettings(**vars(SMALL), frozen=("glove",), word_dropout=0)
 VARIANTS = {
     "CWBLSTM": SMALL,
     "CharWNN": replace(SMALL, architecture=Architecture(characters="cnn", context="window")),
@@ -49,15 +55,34 @@ def case(settings):
         )
         for w in map(str.split, SENTENCES)
     ]
-    known = Vocabularies.of(examples, None, settings.bioes)
-    model = Model(settings, known, oracles.scrambled(initial_parameters(settings, known, rng), rng))
-    return model, examples, Encoder(examples, known, settings)
+    recipe = recipe_of(settings)
+    examples = recipe.examples(examples)
+    model = recipe.network.untrained(settings, Vocabularies.of(examples, None), rng)
+    model = replace(model, parameters=oracles.scrambled(model.parameters, rng))
+    return model, examples, model.encoder(examples)
+
+
+def is_tuned(settings):
+    return isinstance(settings, TunedSettings)
+
+
+def recipe_of(settings):
+    return TunedRecipe(settings) if is_tuned(settings) else Recipe(settings)
+
+
+def tagger_of(model):
+    return recipe_of(model.settings).tagger(model)
 
 
 @cache
-def loss_and_gradients(settings, explicit=True):
+def loss_and_gradients(settings, fast=True):
     def both(p, batch):
-        loss = graph.loss(p, batch, settings.architecture, explicit)
+        architecture = settings.architecture
+        with fast_gradients() if fast else nullcontext():
+            if is_tuned(settings):
+                loss = tuned_graph.loss(p, batch, architecture)
+            else:
+                loss = graph.loss(p, graph.scores(p, batch, architecture), batch, architecture)
         return [loss, *theano.grad(loss, list(p.values()))]
 
     return Function(both)
@@ -65,11 +90,10 @@ def loss_and_gradients(settings, explicit=True):
 
 def batch_and_masks(model, encoder):
     """And each sentence's part of the dropout masks, for the oracle."""
-    settings = replace(model.settings, word_dropout=None)
-    batch, lanes = encoder.batch(encoder.sentences)
-    batch = with_dropout(batch, lanes, model.parameters, settings, np.random.default_rng(2))
-    if not settings.dropout:
+    batch = model.training_batch(encoder, encoder.sentences, np.random.default_rng(2))
+    if not is_tuned(model.settings):
         return batch, [(1, 1)] * len(SENTENCES)
+    _, lanes = encoder.training_batch(encoder.sentences)
     context = np.hstack([batch["keep_context_0"], batch["keep_context_1"]])
     return batch, list(zip(lanes.split(batch["keep_features"]), lanes.split(context), strict=True))
 
@@ -97,8 +121,9 @@ def tag_scores(p, model, example, masks):
         xs = np.hstack([xs, p["pos"][known.pos.ids(example.pos)]])
     if architecture.characters != "none":
         xs = np.hstack([xs, [spelling(p, model, word) for word in example.words]])
-    if names := model.settings.frozen:
-        xs = np.hstack([xs, frozen.features(names, [(w, ()) for w in example.words])]) * masks[0]
+    if is_tuned(model.settings):
+        frozen = frozen_features(model.settings.frozen, [(w, ()) for w in example.words])
+        xs = np.hstack([xs, frozen]) * masks[0]
     if architecture.context == "window":
         padded = np.pad(xs, ((2, 2), (0, 0)))
         windows = np.array([padded[i : i + 5].ravel() for i in range(len(xs))])
@@ -120,8 +145,10 @@ def expected_loss(p, model, examples, masks):
     total = 0
     for example, own in zip(examples, masks, strict=True):
         paths = all_paths(p, model, example, own)
-        tags = bio.respelled(example.tags, True) if model.settings.bioes else example.tags
-        total += logsumexp(list(paths.values())) - paths[tuple(map(model.known.tags.index, tags))]
+        total += (
+            logsumexp(list(paths.values()))
+            - paths[tuple(map(model.known.tags.index, example.tags))]
+        )
     squares = (p["output.W"] ** 2).sum() + (p["output.b"] ** 2).sum()
     return total / len(examples) + 0.001 / 2 * squares
 
@@ -141,11 +168,11 @@ def test_predictions_are_the_best_paths_whatever_shares_the_batch(settings):
     model, examples, _ = case(settings)
     paths = [all_paths(oracles.doubles(model.parameters), model, e) for e in examples]
     expected = [[model.known.tags[tag] for tag in max(scores, key=scores.get)] for scores in paths]
-    expected = [bio.respelled(tags, False) if settings.bioes else tags for tags in expected]
+    expected = [bio.as_bio(tags) if is_tuned(settings) else tags for tags in expected]
     assert len({tag for tags in expected for tag in tags}) > 1
-    assert model.predict(examples) == expected
-    assert model.predict(examples[::-1] * 3) == expected[::-1] * 3
-    assert [model.predict([example])[0] for example in examples] == expected
+    assert tagger_of(model).predict(examples) == expected
+    assert tagger_of(model).predict(examples[::-1] * 3) == expected[::-1] * 3
+    assert [tagger_of(model).predict([example])[0] for example in examples] == expected
 
 
 def test_an_ensemble_takes_the_path_with_the_best_mean_score():
@@ -155,7 +182,9 @@ def test_an_ensemble_takes_the_path_with_the_best_mean_score():
     for example in examples:
         a, b = (all_paths(oracles.doubles(p), model, example) for p in (model.parameters, other))
         expected.append([model.known.tags[tag] for tag in max(a, key=lambda t: a[t] + b[t])])
-    assert replace(model, others=(other,)).predict(examples) == expected != model.predict(examples)
+    ensemble = TunedTagger(model, (replace(model, parameters=other),))
+    expected = list(map(bio.as_bio, expected))
+    assert ensemble.predict(examples) == expected != TunedTagger(model).predict(examples)
 
 
 @each_variant
@@ -168,15 +197,21 @@ def test_fixed_shapes_change_nothing_not_even_the_dropout(settings, fixed_shapes
         np.testing.assert_allclose(a, b[shapes.corner(a.shape)], 1e-4, 1e-5)
 
 
-@pytest.mark.parametrize(("most", "explicit"), [(1, True), (2, True), (16, False)])
-def test_neither_lanes_nor_the_reverse_scan_change_loss_or_gradients(most, explicit):
+@pytest.mark.parametrize(("most", "fast"), [(1, True), (2, True), (16, False)])
+def test_neither_lanes_nor_the_reverse_scan_change_loss_or_gradients(most, fast):
     model, _, encoder = case(SMALL)
-    usual = loss_and_gradients(SMALL)(model.parameters, encoder.batch(encoder.sentences)[0])
-    batch, _ = encoder.batch(encoder.sentences, most)
-    for a, b in zip(
-        usual, loss_and_gradients(SMALL, explicit)(model.parameters, batch), strict=True
-    ):
+    usual = loss_and_gradients(SMALL)(
+        model.parameters, encoder.training_batch(encoder.sentences)[0]
+    )
+    batch, _ = encoder.training_batch(encoder.sentences, most)
+    for a, b in zip(usual, loss_and_gradients(SMALL, fast)(model.parameters, batch), strict=True):
         np.testing.assert_allclose(a, b, 1e-4, 1e-5)
+
+
+def test_a_window_model_trains_with_dropout():
+    settings = replace(TUNED, architecture=Architecture("none", context="window"), epochs=30)
+    losses = [epoch.loss for epoch in TunedRecipe(settings).epochs(case(SMALL)[1], 0)]
+    assert losses[-1] < losses[0]
 
 
 partition = Function(lambda p, b: [crf.log_partition(p["z"], p["T"], b["starts"], b["filled"])])
@@ -192,7 +227,7 @@ def test_the_crf_matches_enumeration_even_for_extreme_scores(seed):
     paths = [oracles.path_scores(scores.astype(float), moves) for scores in lanes.split(z)]
     [found] = partition({"z": z, "T": moves}, {"starts": lanes.starts(), "filled": lanes.filled()})
     assert found == pytest.approx(sum(logsumexp(list(s.values())) for s in paths), 1e-5, 1e-4)
-    best = lanes.split(crf.viterbi(z, moves, lanes.starts(), lanes.stops()))
+    best = lanes.split(viterbi(Lattice(z, moves, lanes.starts(), lanes.stops())))
     assert [tuple(path) for path in best] == [max(scores, key=scores.get) for scores in paths]
 
 
@@ -200,13 +235,17 @@ def test_the_crf_matches_enumeration_even_for_extreme_scores(seed):
 def test_an_entitys_confidence_is_the_share_of_the_paths_that_have_it(settings):
     model, examples, _ = case(settings)
     checked = 0
-    for example, found in zip(examples, model.chunks(examples), strict=True):
+    for example, found in zip(examples, tagger_of(model).chunks(examples), strict=True):
         paths = all_paths(oracles.doubles(model.parameters), model, example)
-        chances = dict(zip(paths, oracles.softmax(np.array(list(paths.values()))), strict=True))
+        probabilities = dict(
+            zip(paths, oracles.softmax(np.array(list(paths.values()))), strict=True)
+        )
         tags = {path: [model.known.tags[tag] for tag in path] for path in paths}
         assert [chunk for chunk, _ in found] == bio.chunks(tags[max(paths, key=paths.get)])
         for chunk, confidence in found:
-            expected = sum(p for path, p in chances.items() if chunk in bio.chunks(tags[path]))
+            expected = sum(
+                p for path, p in probabilities.items() if chunk in bio.chunks(tags[path])
+            )
             assert confidence == pytest.approx(expected, abs=1e-4)
             checked += 1
     assert checked

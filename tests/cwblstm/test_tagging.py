@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from cwblstm import storage, training
+from cwblstm import storage
 from cwblstm.features import prepare
-from cwblstm.settings import Settings
 from experiments.corpora import samples
 from preprocessing import archives
-from preprocessing.counts import Counts
 from preprocessing.document import Document, Entity
 from preprocessing.formats import writing
+from theano_backend.epochs import Epoch, best_epoch
 
 TRAIN, TEST = (samples.FOLDER / f"notes-{split}.jsonl" for split in ("train", "test"))
 
@@ -23,6 +22,11 @@ def test_conll_prints_what_conlleval_prints(beside_mirror, biorepro):
         biorepro("score", "conll", folder / "output.txt").stdout
         == (folder / "result.txt").read_text()
     )
+
+
+def test_conll_takes_biobert_s_typed_outside_tag_as_conlleval_does(inputs, biorepro):
+    found = json.loads(biorepro("score", "conll", inputs / "o-misc.txt", "--json").stdout)
+    assert (found["precision"], found["recall"], round(found["f1"], 2)) == (100, 50, 66.67)
 
 
 def test_conll_chunks_end_at_sentence_boundaries(tmp_path, biorepro):
@@ -47,7 +51,7 @@ def test_entities_score_across_formats_and_what_bio_loses_is_a_miss(tmp_path, bi
 
     retyped = replace(gold, entities=tuple(entity._replace(type="X") for entity in entities))
     for documents, options, status, message in (
-        ([retyped], ["--json"], 0, '\n  "f1": 0.0'),
+        ([retyped], ["--json"], 1, "no type is shared: "),
         ([retyped], ["--json", "--ignore-types"], 0, '\n  "f1": 100.0'),
         ([], [], 1, "the document a is missing"),
         ([Document("a", "Other.")], [], 1, "a has another text"),
@@ -71,22 +75,16 @@ def test_annotations_never_guide_sentences_or_tokens():
     text = "Take warfarinsodium. Then rest."
     entities = (Entity("T1", "Drug", ((5, 13),)), Entity("T2", "X", ((19, 25),)))
     with_gold, without = (prepare(Document("a", text, e)).examples for e in (entities, ()))
-    assert [example[:3] for example in with_gold] == [example[:3] for example in without]
+    assert [replace(e, tags=[]) for e in with_gold] == [replace(e, tags=[]) for e in without]
 
 
 @pytest.mark.parametrize(
     ("hits", "chosen", "trained"),
     [([1, 5, 5, 4, 3, 2, 1, 9, 9], 2, 7), ([0] * 7 + [3, 2], 8, 9), ([1, 2, 3], 3, 3)],
 )
-def test_the_first_best_epoch_is_chosen_and_patience_ends_training(
-    monkeypatch, hits, chosen, trained
-):
-    monkeypatch.setattr(
-        training, "epochs", lambda *_: (training.Epoch(n, tp, 0) for n, tp in enumerate(hits, 1))
-    )
-    monkeypatch.setattr(training, "evaluate", lambda tp, _: Counts(tp, 0, 9 - tp))
-    seen = []
-    assert training.select([], [], Settings(), 0, seen.append).number == chosen
+def test_the_first_best_epoch_is_chosen_and_patience_ends_training(hits, chosen, trained):
+    epochs, seen = (Epoch(n, f1, 0) for n, f1 in enumerate(hits, 1)), []
+    assert best_epoch(epochs, float, seen.append, patience=5).number == chosen
     assert len(seen) == trained
 
 
@@ -102,14 +100,15 @@ def test_train_then_tag(tmp_path, biorepro):
     assert ("Drug", [[19, 27]]) in [(e["type"], e["spans"]) for e in found["entities"]]
     assert json.loads(biorepro("tag", "-", "--model", model, stdin="").stdout)["entities"] == []
 
-    header, arrays = archives.load(model, "tagger", storage.FORMAT)
+    header, arrays = archives.load(model, "tagger", storage.FORMATS)
     for change, message in (
-        ({"format": storage.FORMAT + 1}, "newer biorepro"),
+        ({"format": storage.FORMATS[-1] + 1}, "newer biorepro"),
+        ({"format": 1}, "format 1, which is not read"),
         ({"kind": "vectors"}, "not a biorepro tagger"),
         ({"tags": ["O"]}, "do not fit its settings"),
         ({"vectors": {"glove": "0"}}, "other word vectors"),
     ):
-        archives.save(tmp_path / "bad", "tagger", storage.FORMAT, header | change, arrays)
+        archives.save(tmp_path / "bad", "tagger", storage.FORMATS[-1], header | change, arrays)
         assert message in biorepro("tag", TEST, "--model", tmp_path / "bad", status=1).stderr
     (tmp_path / "bad").write_bytes(model.read_bytes()[:9999])
     assert "cut off" in biorepro("tag", TEST, "--model", tmp_path / "bad", status=1).stderr
@@ -121,9 +120,9 @@ def test_one_conll_document_and_a_users_vectors_give_a_model_that_stands_alone(t
         biorepro("convert", TRAIN, "--to", "conll").stdout.replace("-DOCSTART-\tO\n", "")
     )
     vectors.write_text("warfarin 1 0 0\nunseen 0 1 0\n")
-    biorepro("train", "ner", corpus, "--vectors", vectors, "--epochs", 1, "--out", tmp_path / "m")
+    biorepro("train", "ner", corpus, "--vectors", vectors, "--epochs", 8, "--out", tmp_path / "m")
     vectors.unlink()
-    model = storage.load(tmp_path / "m")
+    model = storage.load(tmp_path / "m").network
     assert model.parameters["words"][model.known.words.ids(["unseen"])].tolist() == [[0, 1, 0]]
 
 

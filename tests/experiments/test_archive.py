@@ -6,8 +6,11 @@ import shutil
 
 import pytest
 
-from experiments import archive, claims, downloads, records, verdicts
-from experiments.report import docs
+from experiments import papers
+from experiments.analysis import summaries, verdicts
+from experiments.corpora import downloads
+from experiments.runs import archive, records
+from preprocessing import outputs
 from tests.experiments.test_verdicts import CELL
 
 
@@ -54,9 +57,10 @@ def test_rescoring_finds_a_changed_prediction_and_changed_inputs(mirror, results
 
 
 def test_without_the_corpora_it_says_what_it_could_not_check(no_corpora, biorepro):
-    output = biorepro("verify").stdout
-    assert len(re.findall("NOT checked: .* is not at hand", output)) == 4
-    assert "Checked: the results that the README and docs print" in output
+    result = biorepro("verify", status=1)
+    assert len(re.findall("NOT checked: the predictions .* could not fetch", result.stdout)) == 4
+    assert "the generated tables in README.md" in result.stdout
+    assert "not everything could be checked" in result.stderr
     assert not downloads.data_folder().exists() or not list(downloads.data_folder().rglob("*.zip"))
 
 
@@ -78,8 +82,8 @@ def test_a_fault_in_the_archive_names_the_run(no_corpora, results, biorepro, fau
 
 
 def test_an_edited_readme_figure_fails(no_corpora, tmp_path, biorepro):
-    shutil.copytree(docs.checkout() / "docs", tmp_path / "docs")
-    text = (docs.checkout() / "README.md").read_text()
+    shutil.copytree(outputs.checkout() / "docs", tmp_path / "docs")
+    text = (outputs.checkout() / "README.md").read_text()
     figure = re.search(r"\d\d\.\d\d ±", text)
     (tmp_path / "README.md").write_text(text.replace(figure[0], "99.99 ±", 1))
     line = text.count("\n", 0, figure.start()) + 1
@@ -94,7 +98,9 @@ def test_every_claim_has_a_verdict_and_a_reviewer_can_add_one(no_corpora, tmp_pa
     found = json.loads(biorepro("claims", "--claims", tmp_path / "mine.toml", "--json").stdout)[
         "claims"
     ]
-    assert [v["claim"]["id"] for v in found] == [c.id for c in claims.load().claims] + ["mine"]
+    assert [v["claim"]["id"] for v in found] == [c.id for c in papers.load_claims().claims] + [
+        "mine"
+    ]
     assert all(v["verdict"] in verdicts.KINDS and "the runs of" not in v["missing"] for v in found)
     assert found[-1]["verdict"] == "contradicted"
 
@@ -123,11 +129,28 @@ def test_a_fresh_run_on_the_real_corpus_agrees_with_the_archive(mirror, fresh_ca
     assert {row["archive"] for row in rows} <= {"identical", "within the seeds' spread"}
 
 
-def test_an_archive_from_before_the_tuned_tables_still_opens(no_corpora, results, biorepro):
+def test_saying_yes_to_every_pair_does_not_pass_for_a_seed_of_a_network():
+    *networks, floor, _ = papers.tables()["table1"].rows
+    [collapsed] = archive.Archive.at().present(floor.experiment)
+    for row in networks:
+        archived = archive.Archive.at().present(row.experiment)
+        fresh = collapsed | {"signature": archived[0]["signature"]}
+        assert summaries.agreement([fresh], archived) == "different"
+
+
+def test_a_users_archive_need_not_hold_every_table(no_corpora, results, biorepro):
     for folder in results.glob("*/tuned"):
         shutil.rmtree(folder)
     assert "bb/tuned, seed 0: missing" in biorepro("verify", "--results", results, status=1).stdout
-    listed = {run: c for run, c in archive.checksums(results).items() if "tuned" not in run}
-    (results / "checksums.json").write_text(json.dumps(listed))
-    assert "lacks the tuned tables" in biorepro("verify", "--results", results).stdout
+    partial = biorepro("claims", "--results", results)
+    assert partial.stdout == biorepro("claims").stdout
+    assert "tuned-relations, tuned-entities" in partial.stderr
+
+
+def test_released_run_records_and_claims_are_read(released, results, biorepro):
+    shutil.copytree(
+        released / "results", results, dirs_exist_ok=True, copy_function=shutil.copyfile
+    )
+    assert records.read(results / "ncbi/cwblstm/seed-0.json")["format"] == 1
     assert biorepro("claims", "--results", results).stdout == biorepro("claims").stdout
+    assert "an invented figure" in biorepro("claims", "--claims", released / "claims.toml").stdout

@@ -83,7 +83,8 @@ def test_a_real_pubmed_baseline_file(beside_mirror):
     )
     xml = files.read_text(path)
     assert len(documents) == xml.count("<PubmedArticle>") + xml.count("<PubmedBookArticle>")
-    assert sum(not document.text for document in documents) == xml.count("<ArticleTitle/>")
+    assert "<ArticleTitle/>" in xml
+    assert all(document.text for document in documents)  # Those have a title in their own language.
 
 
 def test_vectors_are_built_without_the_evaluation_documents(mirror, tmp_path, biorepro):

@@ -1,10 +1,11 @@
 import hashlib
+import os
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from experiments import downloads
+from experiments.corpora import downloads
 
 DATA = b"corpus" * 1000
 NAME = "[odd] a+b.txt"
@@ -27,7 +28,8 @@ def server(monkeypatch):
         def do_GET(self):
             self.server.asked.append(self.path)
             reply = self.server.script.pop(0)
-            self.send_response(404 if reply == "missing" else 200)
+            self.send_response({"missing": 404, "busy": 429}.get(reply, 200))
+            self.send_header("Retry-After", "60")
             self.send_header("Content-Length", str(len(DATA)))
             self.end_headers()
             self.wfile.write({"cut off": DATA[:99], "corrupt": DATA[::-1]}.get(reply, DATA))
@@ -50,6 +52,22 @@ def test_it_retries_a_cut_off_and_a_corrupt_download_and_then_uses_the_cache(ser
     assert server.asked == ["/owner/repo/commit/%5Bodd%5D%20a%2Bb.txt"] * 3
 
 
+def test_it_waits_as_long_as_the_host_asks_and_others_may_read_the_file(server, monkeypatch):
+    server.script, waits = ["busy", "busy", "whole"], []
+    monkeypatch.setattr("time.sleep", waits.append)
+    umask = os.umask(0o022)
+    try:
+        mode = (downloads.fetch("set") / NAME).stat().st_mode
+    finally:
+        os.umask(umask)
+    assert (waits, mode & 0o777) == ([60, 60], 0o644)
+
+
+def test_a_failure_of_tls_is_named(server, biorepro, monkeypatch):
+    monkeypatch.setenv("BIOREPRO_MIRROR", f"https://127.0.0.1:{server.server_port}")
+    assert "TLS failed" in biorepro("data", status=1).stderr
+
+
 def test_a_damaged_file_in_the_cache_is_fetched_again(server):
     server.script = ["whole"] * 2
     (downloads.fetch("set") / NAME).write_text("damaged")
@@ -65,7 +83,7 @@ def test_a_download_that_keeps_failing_leaves_nothing_and_says_what_to_do(
 ):
     server.script = [reply] * 3
     message = biorepro("data", status=1).stderr
-    for part in (cause, str(downloads.data_folder()), "BIOREPRO_MIRROR", "make demo"):
+    for part in (cause, str(downloads.data_folder()), "BIOREPRO_MIRROR", "make demo", "resumes"):
         assert part in message
     assert not [path for path in downloads.data_folder().rglob("*") if path.is_file()]
 

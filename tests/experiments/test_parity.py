@@ -1,4 +1,4 @@
-from experiments.gpu import parity
+from experiments.benchmarks.gpu import parity
 
 
 def test_the_stored_values_are_still_theanos():

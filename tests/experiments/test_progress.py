@@ -1,11 +1,12 @@
 from types import SimpleNamespace
 
-from experiments import progress, records, runner
-from experiments.tasks.relations import Bound, Network
+from experiments import progress
+from experiments.papers.bgru.experiments import Bound, Network
+from experiments.runs import records, runner
 
 
 def test_the_time_left_goes_by_each_runs_archived_time(monkeypatch, fresh_cache, capsys):
-    slow, quick = Network("slow", "sample"), Bound("quick", "sample")
+    slow, quick = Network("sample-biotopes", "slow"), Bound("sample-biotopes", "quick")
     runs = [records.Run(slow, 0), *(records.Run(quick, seed) for seed in range(3))]
     seconds, clock = {slow: 600, quick: 40}, SimpleNamespace(now=0)
 
@@ -14,7 +15,7 @@ def test_the_time_left_goes_by_each_runs_archived_time(monkeypatch, fresh_cache,
 
     monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: clock.now))
     monkeypatch.setattr(runner, "perform", perform)
-    monkeypatch.setattr(runner, "expected_seconds", lambda some: seconds[next(some).experiment])
+    monkeypatch.setattr(runner, "expected_seconds", seconds.get)
     monkeypatch.setattr(runner, "pending", list)
     monkeypatch.setattr(records, "read", str)
     runner.complete(runs, jobs=1)

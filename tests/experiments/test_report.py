@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import sync_playwright
 
+from experiments.papers.cwblstm.experiments import Tagging
 from experiments.report import sheets
 from experiments.report.sheets import Sheet
-from experiments.tasks.entities import Entities
 from tests.experiments.test_verdicts import CELL
 
 HOSTILE = "<script>document.title='run'</script><img src=x>"
@@ -38,12 +38,12 @@ def visit(browser, path, width):
 def test_the_report_works_wide_and_narrow_and_shows_markup_as_text(
     mirror, browser, biorepro, tmp_path, monkeypatch
 ):
-    gold = Entities.gold
+    gold = Tagging.gold
 
     def hostile_gold(experiment):
         return [replace(d, text=HOSTILE + d.text[len(HOSTILE) :]) for d in gold(experiment)]
 
-    monkeypatch.setattr(Entities, "gold", hostile_gold)
+    monkeypatch.setattr(Tagging, "gold", hostile_gold)
     (tmp_path / "mine.toml").write_text(CELL.replace('"F"', json.dumps(HOSTILE)))
     biorepro("report", "--out", tmp_path / "report.html", "--claims", tmp_path / "mine.toml")
     for width in (1280, 375):

@@ -8,28 +8,34 @@ import sys
 import time
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from bgru_attention import scorer
-from experiments import archive, manifest, records, runner
-from experiments.corpora import samples
-from experiments.records import Run
-from experiments.submission import write_submission
-from experiments.tasks import relations
+from bgru_attention.baselines.svm import Search
+from cwblstm.settings import Architecture
+from experiments import papers
+from experiments.analysis import manifest
+from experiments.corpora import ner, samples
+from experiments.papers.bgru import experiments as relations
+from experiments.papers.bgru.submission import write_submission
+from experiments.runs import archive, records, runner
+from experiments.runs.records import Run
 from preprocessing.analyser import bundled
 from preprocessing.errors import InputError
 from preprocessing.formats import writing
+from preprocessing.ledger import Ledger
 from preprocessing.vectors import table
 
-DEMO = manifest.tables(manifest.Options(demo=True))
+DEMO = papers.tables(manifest.Options(demo=True))
 BGRU = DEMO["table1"].rows[0].experiment
 TABLE = ["table", "table2", "--demo", "--seeds", "2", "--json"]
 UNDISTURBED = {}
 
 
 def start(*arguments, **options):
-    command = [sys.executable, "-c", "from experiments.cli import main; main()", *arguments]
+    command = [sys.executable, "-c", "from biorepro.cli import main; main()", *arguments]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen(command, text=True, start_new_session=True, **pipes, **options)
 
@@ -38,7 +44,7 @@ def stored(cache):
     """Every run's record, apart from its time. A damaged one would raise."""
     return {
         path.name + path.parent.name: records.read(path) | {"seconds": 0}
-        for path in cache.glob("runs/*/*/*.json")
+        for path in cache.glob("runs/*/*/*/*.json")
     }
 
 
@@ -113,19 +119,26 @@ def test_a_full_disk_is_reported_and_leaves_no_partial_run(
 
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", fsync)
-        assert ".json: No space left on device" in biorepro(*TABLE, "--jobs", 1, status=1).stderr
+        assert (
+            ".json: No space left on device; free" in biorepro(*TABLE, "--jobs", 1, status=1).stderr
+        )
     assert len([path for path in fresh_cache.glob("runs/**/*") if path.is_file()]) == 3
-    next(fresh_cache.glob("runs/*/*/*.json")).write_text('{"format":1,')
+    next(fresh_cache.glob("runs/*/*/*/*.json")).write_text('{"format":1,')
     assert "6 of 8 runs to do" in biorepro(*TABLE, "--jobs", 1).stderr
     assert stored(fresh_cache) == undisturbed
 
 
 def test_whatever_a_run_depends_on_changes_its_signature(tmp_path, monkeypatch):
     def with_settings(**changes):
-        return Run(replace(BGRU, settings=replace(BGRU.settings, **changes)), 0).signature()
+        return Run(replace(BGRU, recipe=BGRU.recipe.with_settings(**changes)), 0).signature()
 
     vectors = tmp_path / "vectors.txt"
-    signatures = [Run(BGRU, 0).signature(), Run(BGRU, 1).signature(), with_settings(rate=0.002)]
+    signatures = [
+        Run(BGRU, 0).signature(),
+        Run(BGRU, 1).signature(),
+        with_settings(learning_rate=0.002),
+        with_settings(threshold=0.3),
+    ]
     for text in ("in 1 2", "in 1 3"):
         vectors.write_text(text)
         records._inputs.cache_clear()
@@ -140,6 +153,84 @@ def test_whatever_a_run_depends_on_changes_its_signature(tmp_path, monkeypatch):
     assert len(set(signatures)) == len(signatures)
 
 
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("ner-table2", {"architecture": Architecture(window=3)}),
+        ("ner-table2", {"architecture": Architecture(cnn_widths=(3,))}),
+        ("tuned-relations", {"regression_cost": 1}),
+    ],
+)
+def test_constants_that_change_a_result_are_signed(name, changes):
+    usual = DEMO[name].rows[0].experiment
+    changed = replace(usual, recipe=usual.recipe.with_settings(**changes))
+    assert Run(changed, 0).signature("inputs") != Run(usual, 0).signature("inputs")
+
+
+def test_the_signed_threshold_is_the_one_that_decides():
+    def positives(threshold):
+        outcome = replace(BGRU, recipe=BGRU.recipe.with_settings(threshold=threshold)).run(0)
+        return sum(len(document["predicted"]) for document in outcome["documents"].values())
+
+    assert positives(0.001) > positives(0.5) > positives(1) == 0
+
+
+@pytest.mark.parametrize("filtering", [False, True])
+def test_in_cross_validation_no_svm_is_scored_on_its_training_documents(filtering, monkeypatch):
+    search, margins, scored = Search(folds=2, costs=(1,)), relations.svm.Svm.margins, set()
+
+    def checked(svm, found):
+        trained_on = {document.id for document in svm._documents}
+        scored.update(candidate.document for candidate in found)
+        assert trained_on.isdisjoint(candidate.document for candidate in found)
+        return margins(svm, found)
+
+    monkeypatch.setattr(relations.svm.Svm, "margins", checked)
+    alone = relations.Svm(BGRU.corpus, "svm-cv", "cv", search=search)
+    experiment = replace(BGRU, split="cv", svm_filter=search) if filtering else alone
+    assert scored <= experiment.run(0)["documents"].keys()
+    assert len(scored) > len(samples.biotopes().train)
+
+
+def workers_of(process):
+    """The ids of a table's two workers, once it has started them."""
+    while True:
+        assert process.poll() is None, process.stderr.read()
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        commands = {int(pid): Path(f"/proc/{pid}/cmdline").read_bytes() for pid in children}
+        if len(workers := [pid for pid, text in commands.items() if b"LokyProcess" in text]) == 2:
+            return workers
+        time.sleep(0.05)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_killed_worker_gets_advice_and_workers_end_with_their_parent(fresh_cache):
+    long_table = ("table", "table2", "--demo", "--seeds", "999", "--jobs", "2")
+    process = start(*long_table)
+    os.kill(workers_of(process)[0], signal.SIGKILL)
+    _, errors = process.communicate()
+    assert "fewer --jobs" in errors
+    assert "Traceback" not in errors
+    process = start(*long_table)
+    workers_of(process)
+    while not stored(fresh_cache):
+        time.sleep(0.1)
+    process.kill()
+    process.communicate(timeout=30)  # It returns when the workers have let go of the pipes.
+    assert process.returncode == -signal.SIGKILL
+
+
+def test_an_i2b2_concept_that_does_not_match_is_counted_and_archives_are_named(
+    inputs, tmp_path, capsys
+):
+    assert [len(d.entities) for d in ner.i2b2(inputs / "i2b2-one-mismatch").test] == [2]
+    assert "do not match their text, read by their offsets alone: 1" in capsys.readouterr().err
+    (tmp_path / "packed").mkdir()
+    (tmp_path / "packed/test_data.tar.gz").touch()
+    with pytest.raises(InputError, match="unpack its"):
+        ner.i2b2(tmp_path / "packed")
+
+
 def test_the_archive_keeps_runs_whole_and_is_never_passed_off_as_fresh(
     fresh_cache, tmp_path, monkeypatch
 ):
@@ -150,12 +241,12 @@ def test_the_archive_keeps_runs_whole_and_is_never_passed_off_as_fresh(
         sum(weights) == pytest.approx(1, abs=0.01)
         for weights in fresh[runs[0]]["attention"].values()
     )
-    archive.add(runs, tmp_path / "results")
-    assert archive.load(runs, tmp_path / "results") == fresh
-    changed = Run(replace(BGRU, settings=replace(BGRU.settings, batch=6)), 0)
-    with pytest.raises(InputError, match="seed 0: stale"):
-        archive.load([changed], tmp_path / "results")
     monkeypatch.setattr(archive, "FOLDER", tmp_path / "results")
+    archive.Archive.at().add(fresh)
+    assert archive.Archive.at(tmp_path / "results").load(runs) == fresh
+    changed = Run(replace(BGRU, recipe=BGRU.recipe.with_settings(batch=6)), 0)
+    with pytest.raises(InputError, match="seed 0: stale"):
+        archive.Archive.at().load([changed])
     runs[0].cached().unlink()
     assert runner.pending(runs) == runs
 
@@ -164,7 +255,7 @@ def test_a_submission_has_a_file_for_every_document_and_scores(tmp_path):
     train, dev = ([bundled().analyse(d) for d in split] for split in samples.biotopes()[:2])
     dev.append(replace(dev[0], id="empty", entities=(), relations=()))
     events = write_submission(train, dev, 0, tmp_path / "run.zip")
-    assert sum(map(len, scorer.read_predictions(dev, tmp_path / "run.zip"))) == events > 0
+    assert sum(map(len, scorer.read_predictions(dev, tmp_path / "run.zip", Ledger()))) == events > 0
     with zipfile.ZipFile(tmp_path / "run.zip") as submitted:
         assert submitted.read("empty.a2") == b""
         assert submitted.read(f"{dev[0].id}.a2").startswith(b"R1001\tLives_In Bacteria:T")
@@ -183,11 +274,11 @@ def test_i2b2_runs_from_its_layout_and_no_note_reaches_a_result(fresh_cache, tmp
         for path in folder.glob("*.con"):
             path.rename(labels / path.name)
     writing.write(notes[:1], "brat", tmp_path / "i2b2/train/partners/unannotated")
-    tables = manifest.select(["ner-table1", "ner-table2"], manifest.Options(i2b2=tmp_path / "i2b2"))
+    tables = papers.select(["ner-table1", "ner-table2"], manifest.Options(i2b2=tmp_path / "i2b2"))
     chosen = [e for e in manifest.experiments(tables) if e.corpus == "i2b2"][:2]
     description, run = runner.complete(records.runs_of(chosen, 1), 1).values()
     assert (description["figures"]["train documents"], len(run["documents"])) == (24, 6)
-    for path in fresh_cache.glob("runs/*/*/*.json"):
+    for path in fresh_cache.glob("runs/*/*/*/*.json"):
         assert not any(
             word in path.read_text().lower()
             for word in ("zzyzx", "aspirin", "stroke", str(tmp_path))

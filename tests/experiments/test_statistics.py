@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from experiments import statistics
-from experiments.statistics import Sample
+from experiments.analysis import statistics
+from experiments.analysis.statistics import Sample
 
 
 def simulate(rng, seeds, documents, seed_sd, document_sd, gain=0.0):

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from experiments import claims, summaries, verdicts
-from experiments.claims import Claim
+from experiments import papers
+from experiments.analysis import summaries, verdicts
+from experiments.analysis.claims import Claim
 from preprocessing.errors import InputError
 
 
@@ -138,7 +139,7 @@ figure = 70.5
 def test_a_mistyped_claim_is_named(tmp_path, old, new, message):
     path = tmp_path / "mine.toml"
     path.write_text("\ufeff" + CELL.replace("\n", "\r\n"))
-    assert claims.load(path).claims[-1].figure == 70.5
+    assert papers.load_claims(path).claims[-1].figure == 70.5
     path.write_text(CELL.replace(old, new))
     with pytest.raises(InputError, match=message):
-        claims.load(path)
+        papers.load_claims(path)

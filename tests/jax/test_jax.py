@@ -13,14 +13,17 @@ import pytest
 
 import bgru_attention
 import cwblstm
-from bgru_attention import model
 from bgru_attention.instances import Instance
+from bgru_attention.network import Network
 from bgru_attention.settings import Settings
-from experiments import manifest, records, runner
+from experiments import papers
+from experiments.analysis import manifest
+from experiments.benchmarks.gpu import parity
 from experiments.corpora import samples
-from experiments.gpu import parity
+from experiments.runs import records, runner
 from preprocessing.document import Document
-from theano_backend import device, together
+from theano_backend import engines
+from theano_backend.engines.jax import together
 from theano_backend.errors import SetupError
 
 ROOT = Path(__file__).parents[2]
@@ -49,8 +52,10 @@ def test_seeds_side_by_side_learn_what_each_learns_alone():
     found = {}
 
     def train(way, seed):
-        *_, (trained, _) = model.train(instances, Settings(epochs=seed + 1), seed)
-        found[way, seed] = [prediction.probability for prediction in trained.predict(instances)]
+        *_, last = Network.train(instances, Settings(epochs=seed + 1), 2, seed)
+        found[way, seed] = [
+            prediction.probabilities for prediction in last.model.predict(instances)
+        ]
 
     together.run([partial(train, "together", seed) for seed in range(3)])
     for seed in range(3):
@@ -62,7 +67,7 @@ def test_seeds_side_by_side_learn_what_each_learns_alone():
 def test_a_row_trained_as_on_a_gpu_predicts_what_its_runs_do_alone(
     table, system, fresh_cache, monkeypatch
 ):
-    [chosen] = manifest.select([table], manifest.Options(demo=True))
+    [chosen] = papers.select([table], manifest.Options(demo=True))
     runs = records.runs_of([row.experiment for row in chosen.rows if row.system == system], 2)
     alone = runner.complete(runs)
     for run in runs:
@@ -79,15 +84,15 @@ def test_table1_agrees_with_the_archive_and_its_records_name_the_back_end(
 ):
     rows = json.loads(biorepro("table", "table1", "--seeds", 3, "--json").stdout)["rows"]
     assert {row["archive"] for row in rows} <= {"identical", "within the seeds' spread"}
-    runs = list(map(records.read, fresh_cache.glob("runs-jax-cpu/bb/*/*.json")))
+    runs = list(map(records.read, fresh_cache.glob("runs/pytensor-jax-cpu/bb/*/*.json")))
     assert len(runs) == sum(row["n"] for row in rows) == 12
     where = {(run["environment"]["backend"], run["environment"]["device"]) for run in runs}
     assert where == {("pytensor-jax", "cpu")}
 
 
 def test_theanos_model_files_give_the_same_here():
-    [document] = cwblstm.load(ROOT / "tests/stored/tagger-1.npz").annotate([Document("a", TEXT)])
-    [event] = bgru_attention.load(ROOT / "tests/stored/relations-1.npz").relate(document)
+    [document] = cwblstm.load("biotope").annotate([Document("a", TEXT)])
+    [event] = bgru_attention.load().relate(document)
     confidences = [item.confidence for item in (*document.entities, event)]
     assert confidences == pytest.approx([0.9857, 0.9541, 0.6575], abs=2e-4)
 
@@ -108,7 +113,7 @@ def test_a_model_trained_here_gives_the_same_in_theano(biorepro, tmp_path):
 
 @pytest.mark.parametrize("command", [["gpu-check"], ["table", "table1", "--device", "gpu"]])
 def test_a_gpu_that_is_absent_is_an_error(command):
-    program = [sys.executable, "-c", "from experiments.cli import main; main()", *command]
+    program = [sys.executable, "-c", "from biorepro.cli import main; main()", *command]
     hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
     done = subprocess.run(program, env=hidden, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (1, "")
@@ -116,11 +121,11 @@ def test_a_gpu_that_is_absent_is_an_error(command):
 
 
 def test_a_gpu_asked_for_after_work_on_the_cpu_is_an_error(biorepro, monkeypatch):
-    tagger = cwblstm.load(ROOT / "tests/stored/tagger-1.npz")
+    tagger = cwblstm.load("biotope")
     assert tagger.tag(TEXT)
-    monkeypatch.setenv(device.VARIABLE, "gpu")
+    monkeypatch.setenv(engines.DEVICE_VARIABLE, "gpu")
     with pytest.raises(SetupError, match="already computes on the cpu"):
         tagger.tag(TEXT)
     with pytest.raises(SetupError, match="already computes on the cpu"):
-        next(model.train([Instance(("a", "b"), ("NN", "NN"), (), 0, 1, 0)], Settings(), 0))
+        next(Network.train([Instance(("a", "b"), ("NN", "NN"), (), 0, 1, 0)], Settings(), 2, 0))
     assert "already computes" in biorepro("table", "table1", "--device", "gpu", status=1).stderr

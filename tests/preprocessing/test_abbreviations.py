@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cwblstm.features import prepare
+from cwblstm.tuned.features import prepare
 from preprocessing import abbreviations, bio
 from preprocessing.document import Document
 
@@ -29,12 +29,12 @@ def test_definitions(text, expected):
 def test_a_short_form_means_its_long_form_throughout_its_document():
     text = "WD is rare. Wilson disease (WD) harms the liver, and WDR does not."
     first, second = prepare(Document("a", text)).examples
-    assert first.meanings == ((0, ("Wilson", "disease")),)
-    assert second.meanings == ((3, ("Wilson", "disease")),)
+    assert first.long_forms == ((0, ("Wilson", "disease")),)
+    assert second.long_forms == ((3, ("Wilson", "disease")),)
 
 
 @given(st.lists(st.sampled_from(["O", "B-x", "I-x", "B-y", "I-y"]), max_size=9), st.booleans())
 def test_respelling_tags_keeps_their_chunks(tags, bioes):
-    respelled = bio.respelled(tags, bioes)
+    respelled = bio.as_bioes(tags) if bioes else bio.as_bio(tags)
     assert bio.chunks(respelled) == bio.chunks(tags)
     assert sum(tag[0] in "ES" for tag in respelled) == bioes * len(bio.chunks(tags))

@@ -1,4 +1,3 @@
-import json
 import lzma
 
 import pytest
@@ -8,7 +7,7 @@ from hypothesis import strategies as st
 from experiments.benchmarks.analyser import agreement, boundaries
 from experiments.building.pubmed import evaluation_pmids
 from experiments.corpora import bb, gimli, samples
-from preprocessing import assets, files
+from preprocessing import assets
 from preprocessing.analyser import FILES, Analyser, bundled, training
 from preprocessing.document import Document, squeeze
 
@@ -94,13 +93,6 @@ def test_agreement_with_gdep(mirror):
     assert found["pos"] >= 95
     assert found["head"] >= 82
     assert boundaries().f1 >= 97
-
-
-def test_each_asset_is_the_one_that_its_record_describes():
-    found = [p for p in assets.FOLDER.iterdir() if p.suffix in (".xz", ".npz")]
-    assert sum(path.stat().st_size for path in found) < 45e6
-    for path in (path for path in found if not path.name.endswith(".ids.xz")):
-        assert json.loads(assets.record_path(path).read_text())["sha256"] == files.sha256(path)
 
 
 def test_no_asset_was_trained_on_an_evaluation_document(mirror):

@@ -10,9 +10,11 @@ import scipy_openblas32
 from hypothesis import given
 from hypothesis import strategies as st
 
-from theano_backend import compiler, requirements
 from theano_backend.activations import sigmoid, tanh
 from theano_backend.core import T, theano
+from theano_backend.engines import requirements
+from theano_backend.engines.c import compiler
+from theano_backend.engines.theano_pymc import repairs
 from theano_backend.functions import Function, Trainer
 from theano_backend.lanes import Lanes
 
@@ -31,21 +33,21 @@ def test_tanh_and_sigmoid_are_exact_to_rounding_and_keep_nan():
     np.testing.assert_allclose(slope, 1 - exact**2, atol=1e-6)
 
 
-def test_adam_follows_kingma_and_ba_and_a_new_start_forgets_its_moments():
+def test_adam_follows_kingma_and_ba_and_each_run_has_its_own_moments():
     trainer = Trainer(lambda p, b: T.sqr(p["w"] - b["goal"]).sum())
     goal = np.array([1, -2, 0.5], np.float32)
     for _ in range(2):
         first = np.zeros(3, np.float32)
-        trainer.start({"w": first}, 0.1)
+        run = trainer.start({"w": first}, 0.1)
         w, m, v = np.zeros(3), 0, 0
         for t in range(1, 8):
-            assert trainer.step({"goal": goal}) == pytest.approx(((w - goal) ** 2).sum(), 1e-4)
+            assert run.step({"goal": goal}) == pytest.approx(((w - goal) ** 2).sum(), 1e-4)
             m, v = 0.9 * m + 0.1 * 2 * (w - goal), 0.999 * v + 0.001 * (2 * (w - goal)) ** 2
             w = w - 0.1 * m / (1 - 0.9**t) / (np.sqrt(v / (1 - 0.999**t)) + 1e-8)
-        np.testing.assert_allclose(trainer.parameters()["w"], w, 1e-4)
+        np.testing.assert_allclose(run.parameters()["w"], w, 1e-4)
         assert not first.any()
     with pytest.raises(FloatingPointError, match="nan"):
-        trainer.step({"goal": goal * np.nan})
+        run.step({"goal": goal * np.nan})
 
 
 @given(st.lists(st.integers(1, 30), min_size=1, max_size=40), st.integers(1, 16))
@@ -84,8 +86,8 @@ def test_each_repair_still_finds_its_text_in_theano():
         open(f"{root}/tensor/elemwise.py") as elementwise,
     ):
         source = scan.read()
-        assert compiler._LOOP in elementwise.read()
-    repaired = compiler.repair_scan(source)
+        assert compiler.LOOP in elementwise.read()
+    repaired = repairs.repaired_scan(source)
     for fault in ("->f_lineno = (lineno)", " PyCode_New(a, k,", "__pyx_v_old_data, Py_EQ"):
         assert fault in source
         assert fault not in repaired
@@ -109,26 +111,53 @@ def test_doctor_names_the_remedy(biorepro, monkeypatch, target, name, value, rem
     assert "FAILED  scan" in output
 
 
-def test_a_broken_compiler_is_an_error_and_never_a_slow_path(tmp_path):
-    fake = tmp_path / "bin" / "g++"
-    fake.parent.mkdir()
+def doctor(**variables):
+    command = [sys.executable, "-c", "from biorepro.cli import main; main()", "doctor"]
+    environment = os.environ | {name: str(value) for name, value in variables.items()}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert "Traceback" not in done.stderr
+    return done
+
+
+@pytest.mark.parametrize(
+    ("says", "message"),
+    [
+        ("x.cpp:1: error: no such flag", "could not compile Theano's code: error: no such flag"),
+        ("fatal error: No space left on device", "the disk filled up while compiling"),
+        ("fatal error: Killed signal terminated program", "ran out of memory"),
+    ],
+)
+def test_a_failed_compile_names_its_cause_and_is_never_a_slow_path(tmp_path, says, message):
+    fake = tmp_path / "g++"
     fake.write_text(
-        '#!/bin/sh\ncase "$1" in --version|-dumpversion|-v) echo 1;; *) exit 1;; esac\n'
+        f'#!/bin/sh\ncase "$1" in --version|-dumpversion|-v) echo 1;;\n'
+        f"*) echo {says} >&2; exit 1;; esac\n"
     )
     fake.chmod(0o755)
-    environment = os.environ | {
-        "PATH": f"{fake.parent}:{os.environ['PATH']}",
-        "BIOREPRO_CACHE": str(tmp_path / "a, b"),
-    }
-    command = [sys.executable, "-c", "from experiments.cli import main; main()", "doctor"]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    done = doctor(CXX=fake, BIOREPRO_CACHE=tmp_path / "a, b")
     assert done.returncode == 1
-    assert "FAILED  scan: Theano's scan does not compile" in done.stdout
-    assert "Traceback" not in done.stderr
+    assert message in done.stdout
+    assert len(done.stdout + done.stderr) < 2000
+
+
+def test_a_cache_that_cannot_be_written_gets_advice(tmp_path):
+    (tmp_path / "file").touch()
+    assert "Set BIOREPRO_CACHE to a folder" in doctor(BIOREPRO_CACHE=tmp_path / "file").stdout
+
+
+def test_a_damaged_cache_is_compiled_again(tmp_path):
+    assert doctor(BIOREPRO_CACHE=tmp_path).returncode == 0
+    for pattern in ("tmp*/*.so", "lazylinker_ext/*.so", "*.gch"):
+        for path in tmp_path.glob(f"compiled/*/{pattern}"):
+            os.truncate(path, 9000)
+    assert doctor(BIOREPRO_CACHE=tmp_path).returncode == 0
+    for path in tmp_path.glob("compiled/*/tmp*/key.pkl"):
+        os.truncate(path, 30)
+    assert doctor(BIOREPRO_CACHE=tmp_path).returncode == 0
 
 
 def test_a_second_process_compiles_nothing():
-    command = [sys.executable, "-c", "from experiments.cli import main; main()", "doctor"]
+    command = [sys.executable, "-c", "from biorepro.cli import main; main()", "doctor"]
     *_, second = (subprocess.run(command, capture_output=True, text=True, check=True) for _ in "12")
     assert second.stderr == ""
 

@@ -1,0 +1,1 @@
+"""The SVM that the paper compares itself with."""

@@ -1,0 +1,94 @@
+"""Verdicts, verification and the report. None of these trains anything that the archive holds."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from biorepro.cli import options, streams
+from preprocessing import files, outputs
+
+_results = click.option(
+    "--results", type=options.EXISTING_FOLDER, help="An archive of runs [ours]."
+)
+
+
+@options.command()
+@_results
+@options.claims
+@options.i2b2
+@options.table_format
+@options.as_json
+def claims(
+    results: Path | None, extra_claims: Path | None, i2b2: Path | None, form: str, as_json: bool
+) -> None:
+    """Print the verdict on every claim. With --i2b2, the clinical runs are done if need be."""
+    from experiments import papers
+    from experiments.report import findings
+
+    study = papers.study(results, extra_claims, i2b2)
+    if as_json or form == "json":
+        verdicts = [asdict(v) | {"figure_inside": v.figure_inside} for v in study.verdicts]
+        streams.print_json({"claims": verdicts})
+    else:
+        streams.print_sheets([*findings.details(study), findings.tally(study)], form)
+
+
+@options.command()
+@_results
+@click.option(
+    "--docs",
+    "checkout",
+    type=options.EXISTING_FOLDER,
+    help="The folder with README.md and docs/ [this checkout].",
+)
+def verify(results: Path | None, checkout: Path | None) -> None:
+    """Score the archived predictions again, and check the generated tables. Trains nothing."""
+    from experiments import papers
+
+    findings = papers.verify(results, checkout or outputs.checkout())
+    sections = {
+        "Checked": findings.checked,
+        "NOT checked": findings.unchecked,
+        "FAILED": findings.problems,
+    }
+    for label, lines in sections.items():
+        for line in lines:
+            click.echo(f"{label}: {line}")
+    if findings.problems:
+        raise click.ClickException(f"verification failed in {len(findings.problems)} places")
+    if findings.unchecked:
+        raise click.ClickException(
+            "what was checked agrees, but not everything could be checked. Running this again "
+            "resumes any download; without a network, set BIOREPRO_MIRROR (docs/data.md)"
+        )
+    click.echo("Everything agrees.")
+
+
+@options.command()
+@click.option("--out", type=options.NEW_FILE, default="out/report.html", show_default=True)
+@_results
+@options.claims
+def report(out: Path, results: Path | None, extra_claims: Path | None) -> None:
+    """Write the verdicts, tables, plots and mistakes as one HTML page."""
+    from experiments import papers
+    from experiments.report import page
+
+    outputs.check_writable(out)
+    outputs.check_kind(out, outputs.PAGE)
+    files.write(out, page.render(papers.study(results, extra_claims)))
+    click.echo(f"Wrote {out}")
+
+
+@options.command()
+def publish() -> None:
+    """Write the archive's results into the README and docs of this checkout."""
+    from experiments import papers
+    from experiments.report import docs
+
+    if not (root := outputs.checkout()):
+        raise click.ClickException("this works only in a checkout, installed with `make install`")
+    docs.publish(papers.study(), root)
+
+
+COMMANDS = [claims, verify, report, publish]

@@ -1,0 +1,129 @@
+"""Scoring anyone's predictions against a gold corpus."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from bgru_attention import scorer as event_scorer
+from biorepro import alignment
+from biorepro.alignment import Unit
+from biorepro.sources import Corpus, Reading, name_of
+from cwblstm import scorer as entity_scorer
+from preprocessing.counts import Counts
+from preprocessing.document import Document
+from preprocessing.errors import InputError
+from preprocessing.formats.tokenised import UNTYPED
+from preprocessing.ledger import Ledger
+
+
+@dataclass(frozen=True)
+class Score:
+    """Precision, recall and F in percent, over all types. `types` has each type's own counts."""
+
+    counts: Counts
+    types: Mapping[str, Counts] = field(default_factory=dict)
+
+    @property
+    def precision(self) -> float:
+        return self.counts.precision
+
+    @property
+    def recall(self) -> float:
+        return self.counts.recall
+
+    @property
+    def f1(self) -> float:
+        return self.counts.f1
+
+    def summary(self) -> dict[str, Any]:
+        types = {kind: counts.summary() for kind, counts in self.types.items()}
+        return self.counts.summary() | {"types": types}
+
+
+class Judge:
+    """A gold corpus, read once, against which any number of systems can be scored."""
+
+    def __init__(self, gold: Corpus, reading: Reading, ignore_types: bool = False) -> None:
+        self.name = name_of(gold, "the gold corpus")
+        self.documents = reading.documents(gold)
+        self._reading = reading
+        self._ignore_types = ignore_types
+
+    @property
+    def has_events(self) -> bool:
+        return any(map(event_scorer.events, self.documents))
+
+    def entities(self, predictions: Corpus) -> Score:
+        types = entity_scorer.count_by_type(self.entity_units(predictions))
+        return Score(Counts.total(types.values()), types)
+
+    def events(self, predictions: Corpus) -> Score:
+        return Score(Counts.total(self.event_counts(predictions)))
+
+    def entity_units(self, predictions: Corpus) -> list[Unit]:
+        """Each gold document's entities, with those that were predicted for it."""
+        if not any(document.entities for document in self.documents):
+            raise InputError(f"{self.name}: holds no entity to score against")
+        source = name_of(predictions, "the predictions")
+        gold, predicted = self.documents, _without_given(self._reading.documents(predictions))
+        if self._ignore_types:
+            gold, predicted = list(map(_untyped, gold)), list(map(_untyped, predicted))
+        wanted, found = _types(gold), _types(predicted)
+        if found and found.isdisjoint(wanted):
+            raise InputError(
+                f"no type is shared: {self.name} has {', '.join(sorted(wanted))}, and {source} has "
+                f"{', '.join(sorted(found))}; give --ignore-types to match on spans alone"
+            )
+        return alignment.by_document(gold, predicted, source)
+
+    def event_counts(self, predictions: Corpus) -> list[Counts]:
+        """Each gold document's counts, for a folder or zip of .a2 files, or for documents."""
+        if not self.has_events:
+            raise InputError(f"{self.name}: holds no Lives_In event to score against")
+        if isinstance(predictions, str | PathLike):
+            with self._reading.ledger() as ledger:
+                pairs = list(
+                    event_scorer.read_predictions(self.documents, Path(predictions), ledger)
+                )
+            return list(map(event_scorer.count, self.documents, pairs))
+        by_id = {document.id: document for document in self._reading.documents(predictions)}
+        if odd := sorted(by_id.keys() ^ {document.id for document in self.documents}):
+            raise InputError(f"the document {odd[0]} is in only one of gold and the predictions")
+        return [_count_events(document, by_id[document.id]) for document in self.documents]
+
+
+def _count_events(gold: Document, predicted: Document) -> Counts:
+    """Ids name the same entities only if the predictions were made with the gold ones given."""
+    if predicted.entities == gold.entities:
+        return event_scorer.count(gold, event_scorer.events(predicted))
+    return event_scorer.count_from_text(gold, predicted, exact=True)
+
+
+def _types(documents: Sequence[Document]) -> set[str]:
+    return {entity.type for document in documents for entity in document.entities}
+
+
+def _untyped(document: Document) -> Document:
+    return replace(document, entities=tuple(e._replace(type=UNTYPED) for e in document.entities))
+
+
+def _without_given(documents: Sequence[Document]) -> Sequence[Document]:
+    """Leave out the gold annotations that `tag` passed through, which would score as predictions.
+
+    They are of the types that have no confidence, in a corpus where other types have one.
+    """
+    predicted = {e.type for d in documents for e in d.entities if e.confidence is not None}
+    given = _types(documents) - predicted
+    if not (predicted and given):
+        return documents
+    with Ledger() as ledger:
+        for entity in (entity for document in documents for entity in document.entities):
+            what = (
+                "Skipped entities that were passed through, not predicted: they have no confidence"
+            )
+            ledger.note(what, entity.type, entity.type in given)
+    return [
+        replace(d, entities=tuple(e for e in d.entities if e.type in predicted)) for d in documents
+    ]

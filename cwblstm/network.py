@@ -1,0 +1,172 @@
+"""One network: its parameters, its batches, and its compiled graph."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from cwblstm.batches import Encoded, Encoder, Vocabularies
+from cwblstm.features import Example
+from cwblstm.settings import Architecture, Settings
+from preprocessing.tokens import fold
+from preprocessing.vectors import table
+from theano_backend import parameters
+from theano_backend.epochs import Epoch, Seed, shuffled_batches
+from theano_backend.lanes import Lanes
+from theano_backend.parameters import Arrays
+
+if TYPE_CHECKING:
+    from theano_backend.functions import Function, Trainer
+
+_PREDICTION_TOKENS = 6000
+_DIRECTIONS = {"blstm": ("forward", "backward"), "lstm": ("forward",)}
+Self = TypeVar("Self", bound="Network")
+
+
+@cache
+def _compiled(architecture: Architecture) -> tuple["Trainer", "Function"]:
+    """Theano starts here, so that all else in this module works without it."""
+    from cwblstm import graph
+    from theano_backend.functions import Function, Trainer
+
+    def loss(p: Any, batch: Any) -> Any:
+        return graph.loss(p, graph.scores(p, batch, architecture), batch, architecture)
+
+    return Trainer(loss), Function(lambda p, batch: [graph.scores(p, batch, architecture)])
+
+
+def pretrained(settings: Settings) -> table.Vectors | None:
+    return table.load(settings.vectors) if settings.vectors else None
+
+
+@dataclass(frozen=True)
+class Network:
+    settings: Settings
+    known: Vocabularies
+    parameters: Arrays
+
+    @classmethod
+    def untrained(
+        cls: type[Self], settings: Settings, known: Vocabularies, rng: np.random.Generator
+    ) -> Self:
+        network = cls(settings, known, _feature_parameters(settings, known, rng))
+        layers = _layer_parameters(settings, network.feature_size, len(known.tags), rng)
+        return replace(network, parameters=network.parameters | layers)
+
+    @property
+    def feature_size(self) -> int:
+        """d, the size of a token's features."""
+        settings, architecture = self.settings, self.settings.architecture
+        character_parts = {"none": 0, "blstm": 2, "cnn": len(architecture.cnn_widths)}
+        characters = character_parts[architecture.characters] * settings.character_units
+        pos = settings.pos_size if architecture.pos else 0
+        return self.parameters["words"].shape[1] + pos + characters
+
+    @property
+    def transitions(self) -> np.ndarray:
+        """A word-level output is a CRF whose transitions are all 0."""
+        tags = len(self.known.tags)
+        return self.parameters.get("transitions", np.zeros((tags, tags), np.float32))
+
+    def compiled(self) -> tuple["Trainer", "Function"]:
+        """The loss with its update, and the tag scores."""
+        return _compiled(self.settings.architecture)
+
+    def encoder(self, examples: Sequence[Example]) -> Encoder:
+        return Encoder(examples, self.known, self.settings.architecture)
+
+    def training_batch(
+        self, encoder: Encoder, sentences: Sequence[Encoded], rng: np.random.Generator
+    ) -> Arrays:
+        batch, _ = encoder.training_batch(sentences)
+        return batch
+
+    def after_epoch(self: Self, trained: Arrays, epoch: int) -> Self:
+        return replace(self, parameters=trained)
+
+    @classmethod
+    def train(
+        cls: type[Self], examples: Sequence[Example], settings: Settings, seed: Seed
+    ) -> Iterator[Epoch[Self]]:
+        """Train a new network with Adam, and yield it after each epoch."""
+        rng = np.random.default_rng(seed)
+        network = cls.untrained(settings, Vocabularies.of(examples, pretrained(settings)), rng)
+        encoder = network.encoder(examples)
+        trainer, _ = network.compiled()
+        run = trainer.start(network.parameters, settings.learning_rate)
+        for epoch in range(1, settings.epochs + 1):
+            losses = [
+                run.step(network.training_batch(encoder, sentences, rng))
+                for sentences in shuffled_batches(encoder.sentences, settings.batch, rng)
+            ]
+            network = network.after_epoch(run.parameters(), epoch)
+            yield Epoch(epoch, network, float(np.mean(losses)))
+
+    def with_words(self: Self, words: Iterable[str]) -> Self:
+        """Add the pretrained vectors of those of the words that training never saw."""
+        if not (vectors := pretrained(self.settings)):
+            return self
+        folded = set(map(fold, set(words)))
+        wider, rows = self.known.words.extended(self.parameters["words"], folded, vectors)
+        known = replace(self.known, words=wider)
+        return replace(self, known=known, parameters=self.parameters | {"words": rows})
+
+    def prediction_batches(self, examples: Sequence[Example]) -> Iterator[tuple[Arrays, Lanes]]:
+        encoder = self.encoder(examples)
+        first = tokens = 0
+        for stop, sentence in enumerate(encoder.sentences, 1):
+            tokens += len(sentence.words)
+            if tokens >= _PREDICTION_TOKENS or stop == len(examples):
+                yield encoder.prediction_batch(encoder.sentences[first:stop])
+                first, tokens = stop, 0
+
+    def scores(self, batch: Arrays) -> np.ndarray:
+        """z, each tag's score at each slot of a batch for prediction."""
+        _, function = self.compiled()
+        [z] = function(self.parameters, batch)
+        return z
+
+
+def _feature_parameters(
+    settings: Settings, known: Vocabularies, rng: np.random.Generator
+) -> Arrays:
+    architecture, vectors = settings.architecture, pretrained(settings)
+    size, units = settings.character_size, settings.character_units
+    p = {"words": known.words.table(rng, vectors.size if vectors else settings.word_size, vectors)}
+    if architecture.pos:
+        p["pos"] = parameters.uniform(rng, 1, len(known.pos), settings.pos_size)
+    if architecture.characters != "none":
+        p["characters"] = known.characters.table(rng, size, None)
+    if architecture.characters == "blstm":
+        p |= parameters.lstm(rng, "spelling.forward", size, units)
+        p |= parameters.lstm(rng, "spelling.backward", size, units)
+    elif architecture.characters == "cnn":
+        for width in architecture.cnn_widths:
+            p[f"spelling.W{width}"] = _stacked(rng, width, size, units)
+            p[f"spelling.b{width}"] = np.zeros(units, np.float32)
+    return p
+
+
+def _layer_parameters(settings: Settings, d: int, tags: int, rng: np.random.Generator) -> Arrays:
+    architecture = settings.architecture
+    p = {}
+    if architecture.context == "window":
+        p["window.W"] = _stacked(rng, architecture.window, d, settings.window_units)
+        p["window.b"] = np.zeros(settings.window_units, np.float32)
+        p["output.W"] = _stacked(rng, 1, settings.window_units, tags)
+    else:
+        directions = _DIRECTIONS[architecture.context]
+        for name in directions:
+            p |= parameters.lstm(rng, name, d, settings.units)
+        p["output.W"] = _stacked(rng, len(directions), settings.units, tags)
+    p["output.b"] = np.zeros(tags, np.float32)
+    if architecture.output == "crf":
+        p["transitions"] = parameters.glorot(rng, tags, tags)
+    return p
+
+
+def _stacked(rng: np.random.Generator, parts: int, rows: int, columns: int) -> np.ndarray:
+    """One matrix over `parts` joined inputs, kept as a block for each."""
+    return parameters.glorot(rng, parts * rows, columns).reshape(parts, rows, columns)

@@ -1,0 +1,6 @@
+"""The recipes that `--preset` names."""
+
+from cwblstm.training import Recipe
+from cwblstm.tuned.tagger import TunedRecipe
+
+PRESETS = {"paper": Recipe(), "tuned": TunedRecipe()}

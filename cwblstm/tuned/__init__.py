@@ -1,0 +1,1 @@
+"""Our own tagger: an ensemble of CharCNN networks with frozen vectors. It wraps the paper's."""

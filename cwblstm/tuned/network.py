@@ -1,0 +1,60 @@
+"""One network of the ensemble: the paper's, with frozen features, dropout and averaged weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cwblstm.batches import Encoded, Encoder
+from cwblstm.features import Example
+from cwblstm.network import Network
+from cwblstm.settings import Architecture
+from cwblstm.tuned.features import FrozenEncoder, frozen_size
+from cwblstm.tuned.settings import TunedSettings
+from theano_backend.epochs import averaged
+from theano_backend.parameters import Arrays
+
+if TYPE_CHECKING:
+    from theano_backend.functions import Function, Trainer
+
+
+@cache
+def _compiled(architecture: Architecture) -> tuple["Trainer", "Function"]:
+    from cwblstm.tuned import graph
+    from theano_backend.functions import Function, Trainer
+
+    trainer = Trainer(partial(graph.loss, architecture=architecture))
+    return trainer, Function(lambda p, batch: [graph.scores(p, batch, architecture)])
+
+
+@dataclass(frozen=True)
+class TunedNetwork(Network):
+    settings: TunedSettings
+
+    @property
+    def feature_size(self) -> int:
+        return super().feature_size + frozen_size(self.settings.frozen)
+
+    def compiled(self) -> tuple["Trainer", "Function"]:
+        return _compiled(self.settings.architecture)
+
+    def encoder(self, examples: Sequence[Example]) -> Encoder:
+        return FrozenEncoder(examples, self.known, self.settings)
+
+    def training_batch(
+        self, encoder: Encoder, sentences: Sequence[Encoded], rng: np.random.Generator
+    ) -> Arrays:
+        """Add the dropout masks. A dropped word takes row 0, the rare word's."""
+        batch, lanes = encoder.training_batch(sentences)
+        batch["words"] *= lanes.keep(rng, 1, self.settings.word_dropout)[:, 0] > 0
+        directions, units, _ = self.parameters["output.W"].shape
+        for k in range(directions):
+            batch[f"keep_context_{k}"] = lanes.keep(rng, units, self.settings.dropout)
+        batch["keep_features"] = lanes.keep(rng, self.feature_size, self.settings.dropout)
+        return batch
+
+    def after_epoch(self, trained: Arrays, epoch: int) -> "TunedNetwork":
+        mean = averaged(self.parameters, trained, epoch, self.settings.averaging)
+        return replace(self, parameters=mean)

@@ -1,0 +1,64 @@
+"""What a table is: rows, each with the experiment behind it. Tables drive runs, checks and docs."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from experiments.runs.experiment import Experiment
+
+
+@dataclass(frozen=True)
+class Options:
+    """`vectors` names a user's file, to stand in for each paper's default word vectors."""
+
+    demo: bool = False
+    i2b2: Path | None = None
+    vectors: str | None = None
+
+
+class Row(NamedTuple):
+    """A system on a task.
+
+    against: the row that this one is compared with.
+    main: whether this is the paper's own model, whose curves and mistakes the report shows.
+    headline: the name under which the README gives its score, if it does.
+    repeats: the id of the row that this one repeats on another split, whose claims it shares.
+    """
+
+    task: str
+    system: str
+    experiment: Experiment
+    against: "Row | None" = None
+    main: bool = False
+    headline: str = ""
+    repeats: str = ""
+
+    @property
+    def id(self) -> str:
+        """How the claims file names it."""
+        return f"{self.task}/{self.experiment.name}"
+
+
+class Table(NamedTuple):
+    """`view` is the class that lays it out. `groups` are the names, besides `all`, that select it.
+
+    `seeds` is how many runs of each row it shows, where that is not all of them.
+    """
+
+    name: str
+    title: str
+    view: Callable[..., Any]
+    rows: list[Row]
+    notes: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+    seeds: int | None = None
+
+
+def compared(first: Row, *others: Row) -> list[Row]:
+    """These rows, with each of the others to be compared with the first."""
+    return [first, *(row._replace(against=first) for row in others)]
+
+
+def experiments(tables: Iterable[Table]) -> list[Experiment]:
+    return list(dict.fromkeys(row.experiment for table in tables for row in table.rows))

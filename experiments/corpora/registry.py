@@ -1,0 +1,75 @@
+"""Every corpus, by the name under which its runs are archived. To add one, list it here."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from experiments.corpora import Splits, bb, ner, samples
+from preprocessing import files
+
+
+def _no_figures(_split: str) -> dict[str, int]:
+    return {}
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """What tables and verdicts need to know of a corpus.
+
+    load: gives its splits. That of a licensed corpus takes the user's folder.
+    paths: where each split lies as it was published, for `audit`.
+    gdep: gives its splits with GDep's own parses, where there are any.
+    figures: gives further counts of a split, for the table of corpora.
+    note: stands under every table that has a row on it.
+    lacks, lacks_for_scores: what keeps any claim, or a claimed score, from being checked on it.
+    """
+
+    title: str
+    load: Callable[..., Splits]
+    paths: Callable[[], Mapping[str, files.Stored]] | None = None
+    gdep: Callable[[], Splits] | None = None
+    figures: Callable[[str], dict[str, int]] = _no_figures
+    note: str = ""
+    lacks: str = ""
+    lacks_for_scores: str = ""
+    licensed: bool = False
+    invented: bool = False
+
+
+def _sample(load: Callable[[], Splits]) -> Corpus:
+    return Corpus(
+        "sample (demonstration)",
+        load,
+        note="DEMONSTRATION on a small invented, model-labelled sample. "
+        "It says nothing about the paper.",
+        lacks="a real corpus",
+        invented=True,
+    )
+
+
+CORPORA = {
+    "bb": Corpus(
+        "BB-event",
+        bb.labelled,
+        bb.paths,
+        gdep=bb.labelled_with_gdep_parses,
+        lacks_for_scores="the test labels, which were never published; ours is on dev",
+    ),
+    "ncbi": Corpus("NCBI disease", ner.ncbi, ner.ncbi_paths),
+    "ddi": Corpus("DDI 2013", ner.ddi, ner.ddi_paths, figures=ner.ddi_sentences),
+    "i2b2": Corpus("i2b2 2010", ner.i2b2, licensed=True),
+    "mtsamples": Corpus(
+        "MTSamples (stand-in)",
+        ner.mtsamples,
+        ner.mtsamples_paths,
+        note="MTSamples stands in for i2b2 2010, which needs a licence. It tests no claim.",
+        lacks="i2b2 2010, which needs a licence; ours is on the MTSamples stand-in",
+    ),
+    "sample-biotopes": _sample(samples.biotopes),
+    "sample-notes": _sample(samples.notes),
+}
+
+
+def load(name: str, folder: Path | None = None) -> Splits:
+    corpus = CORPORA[name]
+    return corpus.load(folder) if corpus.licensed else corpus.load()

@@ -1,0 +1,240 @@
+"""Paper 2's experiments: tagging, and the statistics of its corpora."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cwblstm import conlleval, scorer, storage, training
+from cwblstm.features import Prepared, examples_of, prepare
+from cwblstm.network import Network
+from cwblstm.settings import REVISION
+from cwblstm.tagger import Tagger, entities_of
+from cwblstm.training import Recipe
+from cwblstm.tuned import features as tuned_features
+from cwblstm.tuned.tagger import TunedRecipe
+from experiments.corpora import registry
+from experiments.runs.experiment import Experiment, Outcome, digest, vectors_digest
+from preprocessing import bio
+from preprocessing.counts import Counts
+from preprocessing.document import Document, Entity
+from preprocessing.splits import Documents
+from preprocessing.tokens import fine_tokens, fold
+from preprocessing.vectors import table
+from theano_backend.epochs import Epoch
+
+SEEDS = 5
+
+
+class PreparedSplits(NamedTuple):
+    train: list[Prepared]
+    dev: list[Prepared]
+    test: list[Prepared]
+
+
+@cache
+def _prepared(
+    corpus: str, folder: Path | None, prepare: Callable[[Document], Prepared]
+) -> PreparedSplits:
+    return PreparedSplits(*(list(map(prepare, split)) for split in registry.load(corpus, folder)))
+
+
+@cache
+def _inputs(corpus: str, folder: Path | None, vectors: str | None) -> str:
+    def seen(prepared: Prepared) -> Any:
+        gold = [(entity.id, entity.type, entity.spans) for entity in prepared.document.entities]
+        return (
+            prepared.document.id,
+            gold,
+            [(e.spans, e.words, e.pos, e.tags) for e in prepared.examples],
+        )
+
+    splits = _prepared(corpus, folder, prepare)
+    words = {word for split in splits for example in examples_of(split) for word in example.words}
+    documents = [list(map(seen, split)) for split in splits]
+    return digest(documents, vectors_digest(vectors, map(fold, words)))
+
+
+def as_entities(predicted: Any) -> list[Entity]:
+    """A record keeps an entity as [start, end, type]."""
+    return [Entity("", kind, ((start, end),)) for start, end, kind in predicted]
+
+
+@dataclass(frozen=True)
+class Tagging(Experiment):
+    """The paper's tagger, or a baseline or an ablation of it.
+
+    folder: where a licensed corpus lies, which is no part of a run's record.
+    logs_test: whether each epoch's test counts are kept, for the diagnostic alone.
+    keeps_neighbours: whether seed 0 keeps some words' nearest neighbours, for Table 8.
+    """
+
+    recipe: Recipe = Recipe()
+    folder: Path | None = None
+    logs_test: bool = False
+    keeps_neighbours: bool = False
+    revision = REVISION
+    unsigned = ("name", "folder", "logs_test", "keeps_neighbours")
+
+    @property
+    def scored_on(self) -> str:
+        return "test"
+
+    @property
+    def seeds(self) -> int:
+        return SEEDS
+
+    def settings_from_format_1(self, stored: dict[str, Any]) -> dict[str, Any]:
+        recipe = {"settings": storage.fields_from_format_2(stored["settings"])}
+        return {"corpus": stored["corpus"], "recipe": recipe}
+
+    def splits(self) -> PreparedSplits:
+        return _prepared(self.corpus, self.folder, prepare)
+
+    def inputs(self) -> str:
+        return _inputs(self.corpus, self.folder, self.recipe.settings.vectors)
+
+    def gold(self) -> Documents:
+        return registry.load(self.corpus, self.folder).test
+
+    def count(self, predicted: dict[str, Any]) -> dict[str, Counts]:
+        return {
+            document.id: scorer.count(
+                document.entities, as_entities(predicted.get(document.id, ()))
+            )
+            for document in self.gold()
+        }
+
+    def warm_up(self) -> None:
+        few = examples_of(self.splits().train)[:5]
+        next(self.recipe.epochs(few, seed=0)).model.predict(few)
+
+    def run(self, seed: int) -> Outcome:
+        train, dev, test = self.splits()
+        log: list[dict[str, Any]] = []
+
+        def watch(epoch: Epoch[Tagger]) -> None:
+            log.append({"loss": round(epoch.loss, 5)})
+            if epoch.dev_f1 is not None:
+                log[-1]["dev_f1"] = round(epoch.dev_f1, 3)
+            if self.logs_test:  # Nothing in training reads the log.
+                log[-1]["test_counts"] = epoch.model.evaluate(test)
+
+        chosen = training.fit(self.recipe, train, dev, seed, watch)
+        picking = [entry for entry in log if "dev_f1" in entry]
+        outcome: Outcome = {"chosen": {"epoch": chosen.number}, "epochs": picking}
+        if not dev:
+            outcome["refit_epochs"] = log[len(picking) :][: chosen.number]
+        if self.keeps_neighbours and seed == 0:
+            outcome["neighbours"] = self._neighbours(chosen.model.network)
+        return outcome | self._tested(chosen.model)
+
+    def _tested(self, tagger: Tagger) -> Outcome:
+        test = self.splits().test
+        tags = tagger.predict_documents(test)
+        gold_tags = (example.tags for example in examples_of(test))
+        our_tags = (sentence for document in tags for sentence in document)
+        by_tags = conlleval.evaluate(zip(gold_tags, our_tags, strict=True))
+        predicted = {
+            prepared.document.id: [
+                (e.start, e.end, e.type) for e in entities_of(prepared, document)
+            ]
+            for prepared, document in zip(test, tags, strict=True)
+        }
+        return {
+            "conlleval": {
+                "tokens": by_tags.tokens,
+                "right": by_tags.right,
+                "counts": by_tags.overall,
+            },
+            "documents": self.scored(predicted),
+        }
+
+    def _neighbours(self, network: Network) -> dict[str, Any]:
+        """Those of the test set's five commonest one-word entities that have a word vector."""
+        from cwblstm.neighbours import neighbours
+
+        train, _, test = (examples_of(split) for split in self.splits())
+        wider = network.with_words(word for example in test for word in example.words)
+        known = set(wider.known.words.symbols)
+        mentions = Counter(
+            example.words[first]
+            for example in test
+            for first, stop, _ in bio.chunks(example.tags)
+            if stop - first == 1 and example.words[first].islower()
+        )
+        queries = [word for word, _ in mentions.most_common() if fold(word) in known][:5]
+        return neighbours(network, queries, [word for example in train for word in example.words])
+
+
+@dataclass(frozen=True)
+class TunedTagging(Tagging):
+    """Our own system. It runs as the paper's does, but reads more."""
+
+    recipe: TunedRecipe = TunedRecipe()
+
+    def splits(self) -> PreparedSplits:
+        return _prepared(self.corpus, self.folder, tuned_features.prepare)
+
+    def inputs(self) -> str:
+        examples = (example for split in self.splits() for example in examples_of(split))
+        long_forms = list(map(tuned_features.long_forms_of, examples))
+        return digest(super().inputs(), long_forms, table.fingerprint(self.recipe.settings.frozen))
+
+
+@dataclass(frozen=True)
+class Description(Experiment):
+    """The figures of the paper's Tables 1 and 6."""
+
+    vectors: str = "glove"
+    folder: Path | None = None
+    revision = REVISION
+    unsigned = ("name", "folder")
+    describes = True
+
+    def settings_from_format_1(self, stored: dict[str, Any]) -> dict[str, Any]:
+        return {"corpus": stored["corpus"], "vectors": stored["settings"]["vectors"]}
+
+    def inputs(self) -> str:
+        return _inputs(self.corpus, self.folder, self.vectors)
+
+    def faults(self, outcome: Outcome) -> Iterator[str]:
+        if self.run(seed=0)["figures"] != outcome.get("figures"):
+            yield "its figures are not those of the corpus"
+
+    def run(self, seed: int) -> Outcome:
+        splits = _prepared(self.corpus, self.folder, prepare)
+        figures: dict[str, float] = {}
+        for name, split in splits._asdict().items():
+            sizes = _sizes(split) | (self.about_corpus.figures(name) if split else {})
+            figures |= {f"{name} {what}": size for what, size in sizes.items()}
+        documents = [prepared for split in splits for prepared in split]
+        lengths = [
+            sum(len(fine_tokens(document.text, span)) for span in entity.spans)
+            for document, _ in documents
+            for entity in document.entities
+        ]
+        words = {fold(word) for example in examples_of(documents) for word in example.words}
+        vectors = table.load(self.vectors)
+        unknown = sum(word not in vectors for word in words)
+        figures |= {
+            "entity length": sum(lengths) / max(len(lengths), 1),
+            "words": len(words),
+            "words without a vector": unknown,
+            "out of vocabulary": 100 * unknown / len(words),
+        }
+        return {"figures": figures, "documents": {}}
+
+
+def _sizes(split: list[Prepared]) -> dict[str, int]:
+    examples = examples_of(split)
+    entities = sum(len(prepared.document.entities) for prepared in split)
+    return {
+        "documents": len(split),
+        "sentences": len(examples),
+        "tokens": sum(len(example.words) for example in examples),
+        "entities": entities,
+        "entities lost": entities - sum(len(prepared.expressible()) for prepared in split),
+    }

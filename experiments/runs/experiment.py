@@ -1,0 +1,106 @@
+"""What one run does: train a system on a corpus with a seed, and score it."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar
+
+from experiments.corpora.registry import CORPORA, Corpus
+from preprocessing.counts import Counts
+from preprocessing.document import Document
+from preprocessing.vectors import table
+
+Outcome = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """A system on a corpus. Rows of tables that have the same experiment share its runs.
+
+    `corpus` and `name` place the runs in the archive. A subclass's fields are their settings, and
+    are signed unless `unsigned` names them. One that `describes` its corpus scores nothing.
+    """
+
+    corpus: str
+    name: str
+    revision: ClassVar[int]
+    unsigned: ClassVar[tuple[str, ...]] = ("name",)
+    describes: ClassVar[bool] = False
+
+    @property
+    def about_corpus(self) -> Corpus:
+        return CORPORA[self.corpus]
+
+    @property
+    def scored_on(self) -> str:
+        """The split that its scores are of."""
+        raise NotImplementedError
+
+    @property
+    def seeds(self) -> int:
+        """How many runs a full table has. One means that nothing is random."""
+        return 1
+
+    def settings(self) -> dict[str, Any]:
+        """Every setting that changes a result."""
+        return {name: value for name, value in asdict(self).items() if name not in self.unsigned}
+
+    def settings_from_format_1(self, stored: dict[str, Any]) -> dict[str, Any]:
+        """The settings of a run record of format 1, as `settings` would give them."""
+        return stored
+
+    def inputs(self) -> str:
+        """A hash of everything that a run reads, after preprocessing."""
+        raise NotImplementedError
+
+    def warm_up(self) -> None:
+        """Load and compile, so that a run's time is its own."""
+
+    def run(self, seed: int) -> Outcome:
+        """Do one run. Its `documents` map each id to its `counts` and what was `predicted`."""
+        raise NotImplementedError
+
+    def gold(self) -> Sequence[Document]:
+        """The documents that a run is scored on."""
+        raise NotImplementedError
+
+    def count(self, predicted: dict[str, Any]) -> dict[str, Counts]:
+        """Score predictions for every gold document."""
+        raise NotImplementedError
+
+    def scored(self, predicted: dict[str, Any]) -> dict[str, Any]:
+        return {
+            name: {"counts": counts, "predicted": predicted.get(name, [])}
+            for name, counts in self.count(predicted).items()
+        }
+
+    def faults(self, outcome: Outcome) -> Iterator[str]:
+        """Score a stored run's predictions again, and name whatever differs."""
+        stored = outcome["documents"]
+        try:
+            counts = self.count({name: document["predicted"] for name, document in stored.items()})
+        except (KeyError, TypeError, ValueError) as error:
+            yield f"a prediction is malformed, or names no entity ({error!r})"
+            return
+        for name in sorted(counts.keys() ^ stored.keys()):
+            yield f"the document {name} is in only one of the run and the corpus"
+        for name in sorted(counts.keys() & stored.keys()):
+            found, archived = list(counts[name]), stored[name]["counts"]
+            if found != archived:
+                yield f"{name} scores {found} (TP, FP, FN), not {archived}"
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def vectors_digest(name: str | None, words: Iterable[str]) -> str:
+    """A hash of the rows that a run can read. A user's table must have some."""
+    if name is None:
+        return ""
+    vectors, distinct = table.load(name), set(words)
+    if name not in table.BUNDLED:
+        table.check_coverage(name, distinct)
+    known = sorted(word for word in distinct if word in vectors)
+    return digest(known, hashlib.sha256(vectors.rows(known).astype("<f4").tobytes()).hexdigest())

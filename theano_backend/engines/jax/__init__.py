@@ -1,0 +1,1 @@
+"""PyTensor, compiled through JAX, for a GPU."""

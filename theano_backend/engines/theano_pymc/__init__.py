@@ -1,0 +1,1 @@
+"""Theano-PyMC, compiled to C: the source of every archived run."""
