@@ -9,6 +9,10 @@ ifeq ($(DEVICE),gpu)
 BACKEND := jax
 endif
 VENV ?= $(if $(filter jax,$(BACKEND)),.venv-gpu,.venv)
+ifdef BACKEND
+export BIOREPRO_BACKEND := $(BACKEND)
+endif
+GPU_EXTRA := $(if $(filter 12,$(CUDA)),gpu-cuda12,gpu)
 BIN := $(VENV)/bin
 RUN := $(BIN)/biorepro
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
@@ -21,7 +25,7 @@ TABLES := table1 table2 table3 settings ablation tuned $(addprefix ner-table,1 2
 
 # A variable that none of the named targets reads is a mistake, such as SEED for SEEDS.
 named = $(filter $1,$(MAKECMDGOALS))
-READ := VENV PYTHON BACKEND CXX BIOREPRO_CACHE BIOREPRO_MIRROR \
+READ := VENV PYTHON BACKEND CUDA CXX BIOREPRO_CACHE BIOREPRO_MIRROR \
 	$(if $(call named,$(TABLES) tables),SEEDS JOBS DEVICE SLURM I2B2 VECTORS) \
 	$(if $(call named,demo),SEEDS JOBS DEVICE VECTORS) \
 	$(if $(call named,claims),I2B2) \
@@ -56,9 +60,10 @@ help:
 	@echo "analyser, models, embeddings PUBMED=path   rebuild the bundled assets"
 	@echo "install, test, lint, bench, clean"
 	@echo "Variables of the tables: SEEDS JOBS DEVICE SLURM I2B2 VECTORS"
-	@echo "Variables of every target: BACKEND PYTHON CXX BIOREPRO_CACHE BIOREPRO_MIRROR"
+	@echo "Variables of every target: BACKEND CUDA PYTHON CXX BIOREPRO_CACHE BIOREPRO_MIRROR"
 
-install: $(VENV)/installed $(if $(filter gpu,$(DEVICE)),$(VENV)/installed-gpu)
+install: $(VENV)/installed $(if $(filter jax,$(BACKEND)),$(VENV)/installed-jax) \
+	$(if $(filter gpu,$(DEVICE)),$(VENV)/installed-$(GPU_EXTRA))
 
 $(VENV)/installed: setup.py constraints.txt
 	@test -x $(BIN)/pip || sh scripts/create-venv.sh $(VENV)
@@ -104,13 +109,14 @@ embeddings: install
 models: install
 	@$(RUN) build models
 
-gpu-check: install $(VENV)/installed-bench
+# PyPI's PyTorch brings CUDA 13, whose files would replace CUDA 12's.
+gpu-check: install $(if $(filter 12,$(CUDA)),,$(VENV)/installed-bench)
 	@$(RUN) gpu-check $(if $(filter cpu,$(DEVICE)),--rehearse)
 
-bench: $(VENV)/installed-bench
+bench: install $(VENV)/installed-bench
 	@$(RUN) bench
 
-test: $(VENV)/installed-dev $(if $(filter jax,$(BACKEND)),$(VENV)/installed-bench)
+test: install $(VENV)/installed-dev $(if $(filter jax,$(BACKEND)),$(VENV)/installed-bench)
 	$(BIN)/pytest
 
 lint: $(VENV)/installed-dev

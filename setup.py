@@ -28,9 +28,7 @@ setup(
         f"theano-pymc==1.1.2; {THEANO}",
         f"numpy<1.24; {THEANO}",  # Theano-PyMC uses aliases that 1.24 removed.
         f"setuptools<81; {THEANO}",  # It also imports pkg_resources.
-        f"scipy-openblas32; {THEANO}",
         f"pytensor~=3.4.1; {PYTENSOR}",
-        f"jax>=0.11; {PYTENSOR}",
         "bioc>=2.1",
         "click>=8.2",
         "filelock",
@@ -46,11 +44,14 @@ setup(
         "rich",
         "scikit-learn",
         "scipy",
+        "scipy-openblas32",
         "tomli",
     ],
     extras_require={
         "bench": ["torch", "pytorch-crf"],
-        "gpu": [f"jax[cuda13]; {PYTENSOR}"],
+        "jax": [f"jax>=0.11; {PYTENSOR}"],
+        "gpu": [f"jax[cuda13]>=0.11; {PYTENSOR}"],
+        "gpu-cuda12": [f"jax[cuda12]>=0.11; {PYTENSOR}"],
         "slurm": ["submitit"],
         "dev": ["pytest", "hypothesis", "playwright", "submitit", "ruff", "mypy", "import-linter"],
     },

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
@@ -142,7 +143,7 @@ class Network:
                 for items in shuffled_batches(encoded, settings.batch, rng)
             ]
             network = network.after_epoch(run.parameters(), epoch)
-            yield Epoch(epoch, network, float(np.mean(losses)))
+            yield Epoch(epoch, network, fmean(map(float, losses)))
 
     def predict(self, instances: Sequence[Instance]) -> list[Prediction]:
         """A word that training never saw is read with its pretrained vector."""

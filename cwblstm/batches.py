@@ -92,29 +92,36 @@ class Encoder:
         return _EDGE + word + _EDGE if self._architecture.characters == "cnn" else word
 
     def training_batch(
-        self, sentences: Sequence[Encoded], most_lanes: int = TRAINING_LANES
+        self, sentences: Sequence[Encoded], most_lanes: int = TRAINING_LANES, shared: bool = True
     ) -> tuple[Arrays, Lanes]:
-        """Each token has a slot in the lanes, with its features and its gold tag."""
+        """A batch with gold tags. Tokens that are to have noise of their own cannot be `shared`."""
         lanes = Lanes([len(sentence.words) for sentence in sentences], most_lanes)
         joined = _joined(sentences)
+        batch = self._shared_tokens(joined, lanes) if shared else self._own_tokens(joined, lanes)
+        batch["tags"] = lanes.lay(np.eye(self._tag_count, dtype=np.float32)[joined.tags])
+        return batch, lanes
+
+    def prediction_batch(self, sentences: Sequence[Encoded]) -> tuple[Arrays, Lanes]:
+        lanes = Lanes([len(sentence.words) for sentence in sentences], PREDICTION_LANES)
+        return self._shared_tokens(_joined(sentences), lanes), lanes
+
+    def _own_tokens(self, joined: Encoded, lanes: Lanes) -> Arrays:
+        """Each slot has its token's features."""
         distinct, spellings = np.unique(joined.spellings, return_inverse=True)
         tokens = self.token_features(joined.spellings)
         tokens |= {"words": joined.words, "pos": joined.pos, "spellings": spellings}
-        tokens["tags"] = np.eye(self._tag_count, dtype=np.float32)[joined.tags]
         batch = {name: lanes.lay(values) for name, values in tokens.items()}
-        return batch | self._structure(lanes, distinct), lanes
+        return batch | self._structure(lanes, distinct)
 
-    def prediction_batch(self, sentences: Sequence[Encoded]) -> tuple[Arrays, Lanes]:
+    def _shared_tokens(self, joined: Encoded, lanes: Lanes) -> Arrays:
         """Equal tokens share one row of features, and `rows` says which each slot holds."""
-        lanes = Lanes([len(sentence.words) for sentence in sentences], PREDICTION_LANES)
-        joined = _joined(sentences)
         distinct, spellings = np.unique(joined.spellings, return_inverse=True)
         kinds = joined.pos * len(distinct) + spellings
         _, first, rows = np.unique(kinds, return_index=True, return_inverse=True)
         batch = self.token_features(joined.spellings[first])
         batch |= {"words": joined.words[first], "pos": joined.pos[first]}
         batch |= {"spellings": spellings[first], "rows": lanes.lay(rows)}
-        return batch | self._structure(lanes, distinct), lanes
+        return batch | self._structure(lanes, distinct)
 
     def _structure(self, lanes: Lanes, distinct: np.ndarray) -> Arrays:
         """Where the sentences lie, and the characters of the distinct tokens."""

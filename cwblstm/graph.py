@@ -1,7 +1,7 @@
 """CWBLSTM and its baselines as one symbolic graph: features, context, then tag scores.
 
 Vectors are rows. The tokens of a batch lie in lanes, in S slots, and there are K tags. Its U
-distinct spellings lie in lanes of their own, so that each is encoded once. A batch for prediction
+distinct spellings lie in lanes of their own, so that each is encoded once. A batch with `rows`
 goes further: it lists each distinct token once, and `rows` says which of them each slot holds.
 """
 
@@ -13,14 +13,15 @@ from theano_backend.activations import log_softmax, tanh
 from theano_backend.core import T, Variable
 from theano_backend.functions import Variables
 from theano_backend.lstm import lstm
+from theano_backend.rows import take
 
 
 def character_blstm(p: Variables, batch: Variables) -> Variable:
     """The two directions' final states over a word's characters, joined: (U, 2 units)."""
-    x = p["characters"][batch["characters"]]
-    forward = lstm(p, "spelling.forward", x, batch["character_starts"])
-    backward = lstm(p, "spelling.backward", x, batch["character_stops"], backwards=True)
-    ends = [forward[batch["character_last"]], backward[batch["character_first"]]]
+    x, rows = p["characters"], batch["characters"]
+    forward = lstm(p, "spelling.forward", x, batch["character_starts"], rows=rows)
+    backward = lstm(p, "spelling.backward", x, batch["character_stops"], backwards=True, rows=rows)
+    ends = [take(forward, batch["character_last"]), take(backward, batch["character_first"])]
     return T.concatenate(ends, axis=1)
 
 
@@ -29,7 +30,7 @@ def character_cnn(p: Variables, batch: Variables, widths: Sequence[int]) -> Vari
 
     The spellings lie end to end. A short one's list of windows is filled up with its last.
     """
-    x = p["characters"][batch["characters"]]
+    x = take(p["characters"], batch["characters"])
     first = batch["character_first"].dimshuffle(0, "x")
     pooled = []
     for width in widths:
@@ -49,20 +50,20 @@ def character_cnn(p: Variables, batch: Variables, widths: Sequence[int]) -> Vari
 
 def features(p: Variables, batch: Variables, architecture: Architecture) -> Variable:
     """Each token's word vector, POS vector and character-based vector, joined: (S, d)."""
-    parts = [p["words"][batch["words"]]]
+    parts = [take(p["words"], batch["words"])]
     if architecture.pos:
-        parts.append(p["pos"][batch["pos"]])
+        parts.append(take(p["pos"], batch["pos"]))
     if architecture.characters == "blstm":
-        parts.append(character_blstm(p, batch)[batch["spellings"]])
+        parts.append(take(character_blstm(p, batch), batch["spellings"]))
     elif architecture.characters == "cnn":
-        parts.append(character_cnn(p, batch, architecture.cnn_widths)[batch["spellings"]])
+        parts.append(take(character_cnn(p, batch, architecture.cnn_widths), batch["spellings"]))
     return T.concatenate(parts, axis=1)
 
 
 def window(p: Variables, x: Variable, batch: Variables, size: int) -> Variable:
     """A linear map of `size` tokens' features, which are 0 beyond the sentence: (S, units)."""
     if "rows" in batch:
-        x = x[batch["rows"]]
+        x = take(x, batch["rows"])
     lanes = batch["starts"].shape[1]  # A token's next neighbour is this many slots on.
     edge = T.zeros((size // 2 * lanes, x.shape[1]), x.dtype)
     padded = T.concatenate([edge, x, edge])
@@ -107,3 +108,11 @@ def loss(p: Variables, z: Variable, batch: Variables, architecture: Architecture
     sentences = starts.sum()
     squares = T.sqr(p["output.W"]).sum() + T.sqr(p["output.b"]).sum()
     return -log_likelihood / sentences + T.cast(architecture.l2 / 2, z.dtype) * squares
+
+
+def training(p: Variables, batch: Variables, architecture: Architecture) -> Variable:
+    return loss(p, scores(p, batch, architecture), batch, architecture)
+
+
+def prediction(p: Variables, batch: Variables, architecture: Architecture) -> list[Variable]:
+    return [scores(p, batch, architecture)]

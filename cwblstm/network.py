@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import cache, partial
+from statistics import fmean
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -31,10 +32,8 @@ def _compiled(architecture: Architecture) -> tuple["Trainer", "Function"]:
     from cwblstm import graph
     from theano_backend.functions import Function, Trainer
 
-    def loss(p: Any, batch: Any) -> Any:
-        return graph.loss(p, graph.scores(p, batch, architecture), batch, architecture)
-
-    return Trainer(loss), Function(lambda p, batch: [graph.scores(p, batch, architecture)])
+    trainer = Trainer(partial(graph.training, architecture=architecture))
+    return trainer, Function(partial(graph.prediction, architecture=architecture))
 
 
 def pretrained(settings: Settings) -> table.Vectors | None:
@@ -102,7 +101,7 @@ class Network:
                 for sentences in shuffled_batches(encoder.sentences, settings.batch, rng)
             ]
             network = network.after_epoch(run.parameters(), epoch)
-            yield Epoch(epoch, network, float(np.mean(losses)))
+            yield Epoch(epoch, network, fmean(map(float, losses)))
 
     def with_words(self: Self, words: Iterable[str]) -> Self:
         """Add the pretrained vectors of those of the words that training never saw."""

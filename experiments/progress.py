@@ -7,7 +7,8 @@ from datetime import timedelta
 from typing import TypeVar
 
 from rich import progress
-from rich.console import Console
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
 
 from preprocessing.messages import say
 
@@ -21,10 +22,12 @@ def track(
     total: int | None = None,
     quiet: bool = False,
     weight: Callable[[T], float] = lambda _: 1,
+    below: RenderableType | None = None,
 ) -> Iterator[T]:
     """`quiet` is for results that go to standard output: a bar would garble them on a terminal.
 
     `weight` is an item's work, where the mean item's is 1. The time left goes by it.
+    `below` is drawn under the bar, and both go when the work ends.
     """
     console = Console(stderr=True)
     if quiet and sys.stdout.isatty():
@@ -38,9 +41,10 @@ def track(
             progress.TimeElapsedColumn(),
             progress.TimeRemainingColumn(),
         )
-        with progress.Progress(
-            *columns, console=console, speed_estimate_period=3600, redirect_stdout=False
-        ) as bar:
+        bar = progress.Progress(*columns, console=console, speed_estimate_period=3600)
+        # The bar comes first, so that a window too short for the rest still shows it.
+        shown = Group(bar, below) if below else bar
+        with Live(shown, console=console, transient=bool(below), redirect_stdout=False):
             task = bar.add_task(label, total=total, done=0)
             for done, item in enumerate(items, 1):
                 yield item

@@ -18,7 +18,7 @@ from theano_backend.engines.jax import shapes
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
-# tests/jax is for PyTensor with JAX, and the rest for Theano-PyMC.
+# tests/jax is for PyTensor with JAX, and the rest for the engines that compile to C.
 collect_ignore = [
     path.name
     for path in Path(__file__).parent.glob("*/")
@@ -28,8 +28,9 @@ collect_ignore = [
 
 @pytest.fixture(autouse=True)
 def own_device(monkeypatch):
-    """`--device` sets a variable, which must not outlive its test."""
+    """`--device` and `gpu-check` set variables, which must not outlive a test."""
     monkeypatch.setenv(engines.DEVICE_VARIABLE, "cpu")
+    monkeypatch.setenv(engines.BACKEND_VARIABLE, os.environ.get(engines.BACKEND_VARIABLE, "c"))
 
 
 @pytest.fixture
@@ -41,7 +42,7 @@ def fixed_shapes(monkeypatch):
             patch.setattr(engines, "current", lambda: engines.JAX)
             batch = make_batch()
             sizes = shapes.of_parameters(parameters, batch), shapes.of_batch(batch, wide)
-        assert all(size[0].bit_count() == 1 for size in sizes[1].values())
+        assert all(size[0].bit_count() <= 2 for size in sizes[1].values())
         return shapes.pad(parameters, sizes[0]), shapes.pad(batch, sizes[1])
 
     return pad

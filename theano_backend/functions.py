@@ -2,10 +2,14 @@
 
 Compiling waits for the first call, whose arrays give the inputs' types. One function serves every
 seed, corpus and thread. `wide` names the arrays whose second axis varies too.
+
+A graph that is given as a `partial` of a package's function is also kept on disk, once compiled.
+Its arguments' `repr` must say all about them, and it may draw only on its package and this one.
 """
 
 from collections.abc import Callable, Collection, Mapping
-from typing import Any
+from functools import partial
+from typing import Any, SupportsFloat
 
 import numpy as np
 
@@ -42,25 +46,25 @@ def adam(
     return [parameter - step, new_mean, new_square]
 
 
+def _update(
+    loss_of: Graph, state: Mapping[str, list[Variable]], batch: Variables, step_size: Variable
+) -> tuple[Variable, list[list[Variable]]]:
+    """The loss, and the next state. That of a parameter is itself and its two moments."""
+    p = {name: value for name, (value, _, _) in state.items()}
+    with fast_gradients():
+        loss = loss_of(p, batch)
+    gradients = theano.grad(loss, list(p.values()))
+    return loss, [
+        adam(value, gradient, mean, square, step_size)
+        for (value, mean, square), gradient in zip(state.values(), gradients, strict=True)
+    ]
+
+
 class Trainer:
     """A graph's loss, compiled with Adam's update. It serves any number of runs at once."""
 
     def __init__(self, loss: Graph, wide: Collection[str] = ()) -> None:
-        self._loss = loss
-        self._stepper = _compiling.Stepper(self._update, wide)
-
-    def _update(
-        self, state: Mapping[str, list[Variable]], batch: Variables, step_size: Variable
-    ) -> tuple[Variable, list[list[Variable]]]:
-        """The loss, and the next state. That of a parameter is itself and its two moments."""
-        p = {name: value for name, (value, _, _) in state.items()}
-        with fast_gradients():
-            loss = self._loss(p, batch)
-        gradients = theano.grad(loss, list(p.values()))
-        return loss, [
-            adam(value, gradient, mean, square, step_size)
-            for (value, mean, square), gradient in zip(state.values(), gradients, strict=True)
-        ]
+        self._stepper = _compiling.Stepper(partial(_update, loss), wide)
 
     def start(self, parameters: Arrays, learning_rate: float) -> "TrainingRun":
         engines.device()
@@ -75,17 +79,26 @@ class TrainingRun:
         self._state = stepper.start(parameters)
         self._learning_rate = learning_rate
         self._steps = 0
+        self._last_loss: SupportsFloat = 0.0
 
-    def step(self, batch: Arrays) -> float:
-        """Update the parameters once. Return the loss before the update."""
-        self._steps += 1
-        step_size = self._learning_rate * (1 - 0.999**self._steps) ** 0.5 / (1 - 0.9**self._steps)
+    def step(self, batch: Arrays) -> SupportsFloat:
+        """Update the parameters once. Return the loss before the update.
+
+        A GPU works on while the next batch is made, until `float` of this loss waits for it.
+        """
+        steps = self._steps + 1
+        step_size = self._learning_rate * (1 - 0.999**steps) ** 0.5 / (1 - 0.9**steps)
         loss = self._stepper.step(self._state, batch, step_size)
-        if not np.isfinite(loss):
-            raise FloatingPointError(f"the loss became {loss} at step {self._steps}")
+        self._check_last_loss()
+        self._steps, self._last_loss = steps, loss
         return loss
 
+    def _check_last_loss(self) -> None:
+        if not np.isfinite(loss := float(self._last_loss)):
+            raise FloatingPointError(f"the loss became {loss} at step {self._steps}")
+
     def parameters(self) -> Arrays:
+        self._check_last_loss()
         return self._stepper.read(self._state, _VALUE)
 
     def mean_gradients(self) -> Arrays:

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from theano_backend import engines
-from theano_backend.engines.jax.shapes import corner, fixed
+from theano_backend.engines.jax.shapes import corner, fixed, power_of_two
 
 
 class Lanes:
@@ -31,7 +31,7 @@ class Lanes:
         self.used = self.shape = (max(free) // width, width)
         self.first = np.array(first)
         if engines.current().fixed_shapes:
-            self.shape = fixed(self.used[0]), fixed(most)
+            self.shape = fixed(self.used[0]), power_of_two(most)
             self.first += self.first // width * (self.shape[1] - width)
             width = self.shape[1]
         sizes = np.array(lengths)

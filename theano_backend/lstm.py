@@ -6,6 +6,7 @@ from theano_backend.activations import sigmoid, tanh
 from theano_backend.core import T, Variable
 from theano_backend.parameters import LSTM_GATES
 from theano_backend.recurrence import Gate, recur
+from theano_backend.rows import take
 
 
 def lstm_cell(gate: Gate, h: Variable, c: Variable) -> list[Variable]:
@@ -38,7 +39,7 @@ def lstm(
     for gate in LSTM_GATES:
         U, b = p[f"{name}.U_{gate}"], p[f"{name}.b_{gate}"]
         product = T.dot(x, T.concatenate([U, b.dimshuffle("x", 0)]))
-        projected[gate] = product if rows is None else product[rows]
+        projected[gate] = product if rows is None else take(product, rows)
     recurrent = {gate: p[f"{name}.W_{gate}"] for gate in LSTM_GATES}
     initial = [p[f"{name}.h0"], p[f"{name}.c0"]]
     return recur(lstm_cell, projected, recurrent, initial, starts, backwards=backwards)

@@ -217,6 +217,10 @@ class WithGradient(theano.graph.op.Op):
     def __init__(self, gradient: Callable[[Variable], list[Variable]]) -> None:
         self.gradient = gradient
 
+    def __getstate__(self) -> dict[str, None]:
+        """A compiled graph, which is what gets pickled, needs no further gradient."""
+        return {"gradient": None}
+
     def make_node(self, output: Variable, *inputs: Variable) -> Any:
         value = theano.gradient.disconnected_grad(output)
         return theano.graph.basic.Apply(self, [value, *inputs], [output.type()])

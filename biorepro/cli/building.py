@@ -129,8 +129,8 @@ def models(names: tuple[str, ...], out: Path | None, force: bool) -> None:
 def gpu_check(rehearse: bool) -> None:
     """Check that a GPU is used and gives Theano-PyMC's numbers, and time it against PyTorch."""
     os.environ[engines.DEVICE_VARIABLE] = "cpu" if rehearse else "gpu"
-    if engines.current() is not engines.JAX:
-        raise SetupError("this needs Python 3.12 or later; `make gpu-check` sets that up")
+    os.environ[engines.BACKEND_VARIABLE] = "jax"
+    engines.current()  # Before Python 3.12, this says what to install.
     from experiments.benchmarks.gpu import check
 
     for line in check.run():

@@ -49,7 +49,8 @@ def table(
     """Train a table's rows, and print it.
 
     NAME is table1, table2, table3, settings, ner-table1 to ner-table8, ablation, tuned or all.
-    Finished runs are cached, so an interrupted table resumes.
+    Finished runs are cached, so an interrupted table resumes. Ctrl-C prints the seeds that
+    every row has finished.
     """
     from experiments import papers
     from experiments.analysis.manifest import Options
@@ -69,12 +70,13 @@ def table(
             f"--i2b2 would have no effect: {' '.join(names)} has no clinical row"
         )
     runs = papers.runs_of(chosen, seeds)
+    stopped = False
     if archived:
         results = Archive.at().load(runs)
         views = [each.view(each, results, claims) for each in chosen]
         say("These are the archived runs; nothing was trained.")
     else:
-        views = fresh.train(chosen, runs, claims, jobs, slurm)
+        views, stopped = fresh.train(chosen, runs, claims, jobs, slurm)
     if as_json or form == "json":
         data = [view.data() for view in views]
         rows = [row for each in data for row in each["rows"]]
@@ -82,6 +84,8 @@ def table(
         streams.print_json(whole | {"archived": archived})
     else:
         streams.print_sheets((sheet for view in views for sheet in view.sheets()), form)
+    if stopped:
+        raise click.Abort
 
 
 @options.command("archive")

@@ -10,9 +10,9 @@ def _features(p: Variables, batch: Variables, architecture: Architecture) -> Var
     return T.concatenate([graph.features(p, batch, architecture), batch["frozen"]], axis=1)
 
 
-def scores(p: Variables, batch: Variables, architecture: Architecture) -> Variable:
+def prediction(p: Variables, batch: Variables, architecture: Architecture) -> list[Variable]:
     x = _features(p, batch, architecture)
-    return graph.output(p, graph.context(p, x, batch, architecture))
+    return [graph.output(p, graph.context(p, x, batch, architecture))]
 
 
 def loss(p: Variables, batch: Variables, architecture: Architecture) -> Variable:

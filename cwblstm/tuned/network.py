@@ -26,7 +26,7 @@ def _compiled(architecture: Architecture) -> tuple["Trainer", "Function"]:
     from theano_backend.functions import Function, Trainer
 
     trainer = Trainer(partial(graph.loss, architecture=architecture))
-    return trainer, Function(lambda p, batch: [graph.scores(p, batch, architecture)])
+    return trainer, Function(partial(graph.prediction, architecture=architecture))
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class TunedNetwork(Network):
         self, encoder: Encoder, sentences: Sequence[Encoded], rng: np.random.Generator
     ) -> Arrays:
         """Add the dropout masks. A dropped word takes row 0, the rare word's."""
-        batch, lanes = encoder.training_batch(sentences)
+        batch, lanes = encoder.training_batch(sentences, shared=False)
         batch["words"] *= lanes.keep(rng, 1, self.settings.word_dropout)[:, 0] > 0
         directions, units, _ = self.parameters["output.W"].shape
         for k in range(directions):

@@ -3,13 +3,14 @@
 import gc
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
+from rich.console import RenderableType
 
 from experiments.cache import check_writable
 from experiments.progress import track
@@ -38,6 +39,16 @@ class Done(NamedTuple):
 
     runs: list[Run]
     weight: float
+
+
+class Watcher(Protocol):
+    """Is told of runs as they end. At a terminal it is drawn under the progress bar."""
+
+    def add(self, runs: Sequence[Run]) -> None: ...
+
+    def whole_seeds(self) -> int: ...
+
+    def __rich__(self) -> RenderableType: ...
 
 
 @cache
@@ -129,7 +140,7 @@ def _on_slurm(runs: Sequence[Run], partition: str) -> None:
     )
 
 
-def _here(runs: Sequence[Run], jobs: int | None, plan: str) -> Iterator[Done]:
+def _here(runs: Sequence[Run], jobs: int | None, plan: str, watcher: Watcher | None) -> None:
     import joblib
 
     engine = engines.current()
@@ -145,18 +156,30 @@ def _here(runs: Sequence[Run], jobs: int | None, plan: str) -> Iterator[Done]:
     costs = np.maximum(expected, 1)
     with workers.pool(jobs, return_as="generator_unordered") as parallel:
         ended = parallel(map(joblib.delayed(_perform_share), work, costs / costs.mean()))
-        yield from track(ended, "Training", len(work), weight=lambda done: done.weight)
+        for done in track(ended, "Training", len(work), weight=lambda d: d.weight, below=watcher):
+            if watcher:
+                _tell(watcher, done.runs)
+
+
+def _tell(watcher: Watcher, runs: Sequence[Run]) -> None:
+    before = watcher.whole_seeds()
+    watcher.add(runs)
+    if not before and (whole := watcher.whole_seeds()):
+        say(f"Every row has a first run: `--seeds {whole}`, or SEEDS={whole}, prints it at once.")
 
 
 def complete(
-    runs: Sequence[Run], jobs: int | None = None, slurm: str | None = None
+    runs: Sequence[Run],
+    jobs: int | None = None,
+    slurm: str | None = None,
+    watcher: Watcher | None = None,
 ) -> dict[Run, Record]:
     """The record of every run, from the cache or from training now; never from the archive."""
     if todo := pending(runs):
         check_writable(todo[0].cached().parent)
         plan = f"{len(todo)} of {len(runs)} runs to do"
         if slurm is None:
-            list(_here(todo, jobs, plan))
+            _here(todo, jobs, plan, watcher)
         else:
             say(f"{plan}, on Slurm.")
             _on_slurm(todo, slurm)

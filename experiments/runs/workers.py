@@ -1,6 +1,7 @@
 """Worker processes, which end with their parent, and whose death gets advice."""
 
 import os
+import signal
 import threading
 import time
 from collections.abc import Iterator
@@ -15,8 +16,8 @@ _SECONDS_BETWEEN_LOOKS = 0.5
 
 def _start_worker(parent: int) -> None:
     """A parent that is killed cannot stop its workers, so each watches for it to go."""
-
     messages.silence()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's, which ends its workers.
 
     def watch() -> None:
         while os.getppid() == parent:

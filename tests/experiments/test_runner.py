@@ -11,15 +11,17 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from rich.console import Console
 
 from bgru_attention import scorer
 from bgru_attention.baselines.svm import Search
 from cwblstm.settings import Architecture
 from experiments import papers
-from experiments.analysis import manifest
+from experiments.analysis import manifest, summaries
 from experiments.corpora import ner, samples
 from experiments.papers.bgru import experiments as relations
 from experiments.papers.bgru.submission import write_submission
+from experiments.report.board import Board
 from experiments.runs import archive, records, runner
 from experiments.runs.records import Run
 from preprocessing.analyser import bundled
@@ -93,6 +95,33 @@ def test_two_commands_at_once_with_two_workers_give_the_same_runs(fresh_cache, u
         _, errors = process.communicate()
         assert process.returncode == 0, errors
     assert stored(fresh_cache) == undisturbed
+
+
+def test_ctrl_c_prints_the_seeds_that_every_row_has_finished(fresh_cache, biorepro, monkeypatch):
+    perform = runner.perform
+
+    def interrupted(jobs):
+        if len(stored(fresh_cache)) == 5:  # Of four rows.
+            raise KeyboardInterrupt
+        perform(jobs)
+
+    monkeypatch.setattr(runner, "perform", interrupted)
+    stopped = biorepro(*TABLE, "--jobs", 1, status=1)
+    assert [row["n"] for row in json.loads(stopped.stdout)["rows"]] == [1] * 4
+    assert "a rerun resumes" in stopped.stderr
+    assert stopped.stdout == biorepro("table", "table2", "--demo", "--seeds", 1, "--json").stdout
+
+
+def test_the_board_shows_each_row_s_mean_so_far(fresh_cache):
+    table2 = DEMO["table2"]
+    runs = papers.runs_of([table2], 2)
+    board, console = Board([table2], runs), Console(record=True, width=120)
+    first = runner.complete(runs[:1], jobs=1, watcher=board)[runs[0]]
+    console.print(board)
+    shown = console.export_text()
+    assert f"{summaries.sample([first]).runs[0]:.2f} (1)" in shown
+    assert shown.count("...") == 3
+    assert board.whole_seeds() == 0
 
 
 def test_a_killed_table_resumes(fresh_cache, undisturbed, biorepro):

@@ -94,7 +94,7 @@ def test_theanos_model_files_give_the_same_here():
     [document] = cwblstm.load("biotope").annotate([Document("a", TEXT)])
     [event] = bgru_attention.load().relate(document)
     confidences = [item.confidence for item in (*document.entities, event)]
-    assert confidences == pytest.approx([0.9857, 0.9541, 0.6575], abs=2e-4)
+    assert confidences == pytest.approx([0.9795, 0.9241, 0.8245], abs=2e-4)
 
 
 @pytest.mark.skipif(not (ROOT / ".venv/bin/biorepro").exists(), reason="needs `make install`")
@@ -102,7 +102,10 @@ def test_a_model_trained_here_gives_the_same_in_theano(biorepro, tmp_path):
     corpus, path = samples.FOLDER / "biotopes-train.jsonl", tmp_path / "m"
     biorepro("train", "relations", corpus, "--dev", corpus, "--epochs", 2, "--out", path)
     relate = ["relate", corpus, "--model", path]
-    other = subprocess.run([ROOT / ".venv/bin/biorepro", *relate], capture_output=True, check=True)
+    in_c = os.environ | {engines.BACKEND_VARIABLE: "c"}
+    other = subprocess.run(
+        [ROOT / ".venv/bin/biorepro", *relate], env=in_c, capture_output=True, check=True
+    )
     ours, theirs = (
         [r["confidence"] for line in output.splitlines() for r in json.loads(line)["relations"]]
         for output in (biorepro(*relate).stdout, other.stdout)

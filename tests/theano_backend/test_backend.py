@@ -1,8 +1,10 @@
+import inspect
 import os
 import re
 import subprocess
 import sys
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,13 +12,25 @@ import scipy_openblas32
 from hypothesis import given
 from hypothesis import strategies as st
 
+from theano_backend import engines
 from theano_backend.activations import sigmoid, tanh
 from theano_backend.core import T, theano
 from theano_backend.engines import requirements
-from theano_backend.engines.c import compiler
+from theano_backend.engines.c import LOOP
 from theano_backend.engines.theano_pymc import repairs
 from theano_backend.functions import Function, Trainer
 from theano_backend.lanes import Lanes
+from theano_backend.rows import take
+
+theano_only = pytest.mark.skipif(
+    engines.current() is not engines.THEANO, reason="Theano-PyMC's own"
+)
+
+
+@Function
+def TAKE(p, batch):
+    taken = take(p["x"], batch["rows"])
+    return [taken, theano.grad((taken * batch["weights"]).sum(), p["x"])]
 
 
 def test_tanh_and_sigmoid_are_exact_to_rounding_and_keep_nan():
@@ -46,8 +60,21 @@ def test_adam_follows_kingma_and_ba_and_each_run_has_its_own_moments():
             w = w - 0.1 * m / (1 - 0.9**t) / (np.sqrt(v / (1 - 0.999**t)) + 1e-8)
         np.testing.assert_allclose(run.parameters()["w"], w, 1e-4)
         assert not first.any()
-    with pytest.raises(FloatingPointError, match="nan"):
-        run.step({"goal": goal * np.nan})
+    run.step({"goal": goal * np.nan})
+    for go_on in (run.parameters, lambda: run.step({"goal": goal})):
+        with pytest.raises(FloatingPointError, match="nan at step 8"):
+            go_on()
+
+
+@given(st.lists(st.integers(0, 4), min_size=1, max_size=12))
+def test_the_gradient_of_taking_rows_sums_those_that_repeat(rows):
+    weights = np.arange(3 * len(rows), dtype=np.float32).reshape(-1, 3)
+    x = np.arange(15, dtype=np.float32).reshape(5, 3)
+    taken, gradient = TAKE({"x": x}, {"rows": np.array(rows), "weights": weights})
+    expected = np.zeros_like(x)
+    np.add.at(expected, rows, weights)
+    assert np.array_equal(taken, x[rows])
+    assert np.array_equal(gradient, expected)
 
 
 @given(st.lists(st.integers(1, 30), min_size=1, max_size=40), st.integers(1, 16))
@@ -69,24 +96,26 @@ def test_lanes_hold_each_sequence_whole_in_one_lane(lengths, most):
 def test_products_go_to_one_thread_of_openblas_and_the_scan_is_compiled():
     product = Function(lambda p, _: [T.dot(p["a"], p["a"])])
     assert product({"a": np.ones((3, 3), np.float32)}, {})[0].tolist() == [[3] * 3] * 3
-    thunks = product._compiled.function.fn.thunks
-    assert all(hasattr(thunk, "cthunk") for thunk in thunks)
-    assert type(product._compiled.function.fn).__name__ == "CVM"
+    function = product._compiled.function
+    machine = function.fn if engines.current() is engines.THEANO else function.vm
+    assert all(hasattr(thunk, "cthunk") for thunk in machine.thunks)
+    assert type(machine).__name__ == "CVM"
     assert scipy_openblas32.dll.scipy_openblas_get_num_threads() == 1
-    assert (
-        type(sys.modules["theano.scan.scan_perform_ext"].perform).__name__
-        == "builtin_function_or_method"
-    )
+    scan = sys.modules[f"{theano.__name__}.scan.scan_perform_ext"]
+    assert not inspect.isfunction(scan.perform)
 
 
+def test_element_wise_code_has_the_loop_that_is_vectorised():
+    function = Function(lambda p, _: [tanh(p["a"]) * p["b"]])
+    function({name: np.ones((2, 2), np.float32) for name in "ab"}, {})
+    [node] = function._compiled.function.maker.fgraph.toposort()
+    failure = {"fail": ";", "failure_var": "failed", "id": 1}
+    assert LOOP in node.op.c_code(node, "op", ["x", "y"], ["z"], failure)
+
+
+@theano_only
 def test_each_repair_still_finds_its_text_in_theano():
-    root = theano.__path__[0]
-    with (
-        open(f"{root}/scan/c_code/scan_perform.c") as scan,
-        open(f"{root}/tensor/elemwise.py") as elementwise,
-    ):
-        source = scan.read()
-        assert compiler.LOOP in elementwise.read()
+    source = Path(theano.__path__[0], "scan/c_code/scan_perform.c").read_text()
     repaired = repairs.repaired_scan(source)
     for fault in ("->f_lineno = (lineno)", " PyCode_New(a, k,", "__pyx_v_old_data, Py_EQ"):
         assert fault in source
@@ -96,7 +125,7 @@ def test_each_repair_still_finds_its_text_in_theano():
 @pytest.mark.parametrize(
     ("target", "name", "value", "remedy"),
     [
-        (np, "__version__", "2.1.0", "FAILED  NumPy: .* `make install`"),
+        pytest.param(np, "__version__", "2.1.0", "FAILED  NumPy: .* `make", marks=theano_only),
         (requirements.sysconfig, "get_path", lambda _: "none", "FAILED  Python: .* python3-dev"),
         (requirements.shutil, "which", lambda _: None, r"FAILED  compiler: .* `apt install g\+\+`"),
     ],

@@ -9,6 +9,7 @@ from typing import Any
 from theano_backend.errors import SetupError
 
 DEVICE_VARIABLE = "BIOREPRO_DEVICE"  # Through the environment, a choice reaches the workers too.
+BACKEND_VARIABLE = "BIOREPRO_BACKEND"
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,25 @@ class Engine:
 THEANO = Engine(
     "theano-pymc", ("theano-pymc", "scipy-openblas32"), "theano_pymc.start", "c.functions"
 )
+PYTENSOR = Engine("pytensor-c", ("pytensor", "scipy-openblas32"), "pytensor_c.start", "c.functions")
 JAX = Engine("pytensor-jax", ("pytensor", "jax"), "jax.start", "jax.functions", fixed_shapes=True)
 _HAS_PYTENSOR = sys.version_info >= (3, 12)  # setup.py's markers draw the same line.
 _started_on: str | None = None
 
 
 def current() -> Engine:
-    return JAX if _HAS_PYTENSOR else THEANO
+    """JAX for a GPU, or if it is asked for. Otherwise this Python's Theano, compiled to C."""
+    backend = os.environ.get(BACKEND_VARIABLE) or "c"
+    if backend not in ("c", "jax"):
+        raise SetupError(f"{BACKEND_VARIABLE} is {backend!r}; it can be c or jax")
+    if _HAS_PYTENSOR:
+        return JAX if backend == "jax" or device() == "gpu" else PYTENSOR
+    if backend == "jax":
+        raise SetupError(
+            "JAX needs Python 3.12 or later and the `jax` extra; `make install BACKEND=jax` "
+            "sets up .venv-gpu/bin/biorepro"
+        )
+    return THEANO
 
 
 def device() -> str:
@@ -69,7 +82,7 @@ def start() -> Any:
 
 
 def functions() -> Any:
-    """The current engine's `functions` module, which has its Evaluator, Stepper and tanh."""
+    """The current engine's `functions` module, with its Evaluator, Stepper, tanh and take."""
     return current().load(current().functions)
 
 

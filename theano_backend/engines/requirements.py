@@ -16,6 +16,7 @@ from theano_backend import engines
 from theano_backend.errors import SetupError
 
 _REINSTALL = "run `make install`, or `pip install -c constraints.txt .` in the checkout"
+_ADD_JAX = "install the `gpu` extra, or for a CPU `jax`: `pip install -c constraints.txt '.[gpu]'`"
 
 
 def python() -> str:
@@ -70,7 +71,8 @@ def installed(package: str) -> str:
     try:
         return metadata.version(package)
     except metadata.PackageNotFoundError:
-        raise SetupError(f"{package} is not installed; {_REINSTALL}") from None
+        remedy = _ADD_JAX if package == "jax" else _REINSTALL
+        raise SetupError(f"{package} is not installed; {remedy}") from None
 
 
 _FOR_C: dict[str, Callable[[], str]] = {
@@ -80,6 +82,7 @@ _FOR_C: dict[str, Callable[[], str]] = {
 }
 _OWN: dict[engines.Engine, dict[str, Callable[[], str]]] = {
     engines.THEANO: _FOR_C | {"NumPy": old_numpy},
+    engines.PYTENSOR: _FOR_C,
     engines.JAX: {"Python": python},
 }
 

@@ -1,6 +1,7 @@
 """`biorepro gpu-check`: the device, parity with Theano-PyMC, and speed against PyTorch."""
 
 from collections.abc import Iterator
+from importlib.util import find_spec
 
 import numpy as np
 
@@ -38,8 +39,11 @@ def _parity() -> Iterator[str]:
 
 
 def run() -> Iterator[str]:
-    from experiments.benchmarks.gpu import speed
-
     yield from _placement()
     yield from _parity()
+    if not find_spec("torch"):
+        yield "PyTorch is not installed, so the race against it is left out."
+        return
+    from experiments.benchmarks.gpu import speed
+
     yield from speed.run(rehearsal=engines.device() == "cpu")

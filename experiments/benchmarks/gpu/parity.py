@@ -49,9 +49,9 @@ def _trained(
     trainer: Trainer, p: Arrays, learning_rate: float, batch: Callable[[], Arrays]
 ) -> Arrays:
     run = trainer.start(p, learning_rate)
-    losses = [run.step(batch())]
+    losses = [float(run.step(batch()))]
     found = {f"gradient of {name}": a for name, a in run.mean_gradients().items()}
-    losses += [run.step(batch()) for _ in range(_STEPS - 1)]
+    losses += [float(run.step(batch())) for _ in range(_STEPS - 1)]
     found |= {f"trained {name}": a for name, a in run.parameters().items()}
     return found | {"losses": np.array(losses)}
 

@@ -27,6 +27,9 @@ from theano_backend.engines.jax import together
 from theano_backend.errors import SetupError
 
 _ROUNDS = 2
+# How many of BB-event train's instances have 3, 4, ... 22 words.
+_EVENT_COUNTS = (23, 48, 57, 68, 89, 68, 43, 44, 32, 9, 14, 6, 10, 7, 3, 2, 0, 0, 1, 1)
+_EVENT_LENGTHS = np.repeat(np.arange(3, 23), _EVENT_COUNTS)
 
 
 def _text(rng: np.random.Generator, lengths: np.ndarray, words: int) -> list[list[str]]:
@@ -63,9 +66,10 @@ def _race(
 
 def _relations(seeds: int, steps: int, where: str) -> str:
     settings, rng = RelationSettings(), np.random.default_rng(0)
+    lengths = rng.choice(_EVENT_LENGTHS, steps * settings.batch)
     instances = [
         Instance(tuple(words), ("NN",) * len(words), (), 0, len(words) - 1, n % 2)
-        for n, words in enumerate(_text(rng, 2 + rng.poisson(5, steps * settings.batch), 700))
+        for n, words in enumerate(_text(rng, lengths, 700))
     ]
     network = bgru.Network.untrained(settings, bgru.Inputs.of(instances, settings), 2, rng)
     trainer, _ = network.compiled()
@@ -74,6 +78,7 @@ def _relations(seeds: int, steps: int, where: str) -> str:
         run = trainer.start(network.parameters, settings.learning_rate)
         for batch in batches:
             run.step(network.training_batch(batch, rng))
+        run.parameters()  # This waits for the device.
 
     items = list(map(network.inputs.encode, instances))
     return _race("BGRU", items, settings.batch, seeds, ours, bgru_peer.Peer(network, where).step)
@@ -96,6 +101,7 @@ def _entities(seeds: int, steps: int, where: str) -> str:
         run = trainer.start(network.parameters, settings.learning_rate)
         for batch in batches:
             run.step(network.training_batch(encoder, batch, rng))
+        run.parameters()
 
     peer_step = partial(tagger_peer.Peer(network, where).step, encoder=encoder)
     return _race("CWBLSTM", encoder.sentences, settings.batch, seeds, ours, peer_step)

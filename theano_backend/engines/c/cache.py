@@ -18,7 +18,9 @@ def prepare(engine: Engine) -> Path:
     # Compiled code is for one processor, and a cluster's nodes may share this cache.
     numpy_core = sys.modules.get("numpy._core._multiarray_umath")
     processor = (numpy_core or sys.modules["numpy.core._multiarray_umath"]).__cpu_features__
-    repairs = Path(__file__).with_name("compiler.py").read_bytes()
+    here = Path(__file__).parent
+    shaping = [here / "compiler.py", *sorted(here.parent.glob("*/repairs.py"))]
+    repairs = [path.read_bytes() for path in shaping]
     machine = repr((found, requirements.installed("numpy"), processor, repairs))
     folder = places.compiled_folder(hashlib.sha256(machine.encode()).hexdigest()[:16])
     if _damaged(folder):

@@ -1,27 +1,33 @@
 """How Theano calls the C++ compiler, changed without touching its installed files."""
 
-import io
+import functools
 import os
 import platform
 import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Mapping
-from contextlib import redirect_stderr, redirect_stdout
+import tempfile
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import joblib
 import scipy_openblas32
 
 from theano_backend.engines import places, requirements
-from theano_backend.engines.c import cache
+from theano_backend.engines.c import LOOP, cache
 from theano_backend.errors import SetupError
 
-_OP_PREAMBLE = "#include <Python.h>\n#include <iostream>\n"
-# An element-wise op's loop. With many arrays, a compiler gives up proving its steps independent.
-LOOP = "for(int i=0; i<n; i++){"
-_COMMON_HEADERS = ("math.h", "vector", "algorithm", "numpy/arrayobject.h", "numpy/arrayscalars.h")
+_AN_OP = "__struct_compiled_op"  # In the source of each op, but not in that of the linker or scan.
+_COMMON_HEADERS = (
+    *("Python.h", "iostream", "math.h", "vector", "algorithm"),
+    *("numpy/arrayobject.h", "numpy/arrayscalars.h"),
+)
+_MOST_COMPILERS = 8  # Each takes up to 300 MB.
 _NO_ROOM = re.compile(r"No space left on device|Disk quota exceeded|File too large|size limit")
 _KILLED = re.compile(r"Killed|out of memory|virtual memory exhausted")
 _ERROR = re.compile(r"(?:fatal )?error:? [^\n]{1,200}")
@@ -51,37 +57,105 @@ def flags() -> list[str]:
     return [*processor, *common, *own, *(f"-D{name}=scipy_{name}" for name in routines)]
 
 
+class _Ahead(threading.local):
+    """While `noting`, a module that is missing is built in the background, and not waited for."""
+
+    noting = False
+    pool: ThreadPoolExecutor | None = None
+    scratch = Path()
+    builds: dict[str, Future[Path]]
+
+
+_ahead = _Ahead()
+
+
+@contextmanager
+def side_by_side() -> Iterator[Callable[[], bool]]:
+    """Compile on every core. Theano itself would build one module after another.
+
+    A function that is made in here only starts its builds, and gets Python code in their place.
+    The callable ends that, and says whether any began. A function made after it waits for them.
+    """
+
+    def stop_noting() -> bool:
+        _ahead.noting = False
+        return bool(_ahead.builds)
+
+    with tempfile.TemporaryDirectory() as scratch:
+        pool = ThreadPoolExecutor(min(joblib.cpu_count(), _MOST_COMPILERS))
+        _ahead.pool, _ahead.scratch, _ahead.builds, _ahead.noting = pool, Path(scratch), {}, True
+        try:
+            yield stop_noting
+        finally:
+            _ahead.pool, _ahead.noting = None, False
+            pool.shutdown(cancel_futures=True)
+
+
 def install(cmodule: Any, folder: Path, repairs: Mapping[str, Callable[[str], str]]) -> None:
     """Route every compile of `cmodule` through here. `repairs` mend named modules' sources."""
     compile_str = cmodule.GCC_compiler.compile_str
     pragma = "clang loop vectorize(assume_safety)" if _is_clang() else "GCC ivdep"
-    announced = False
+
+    def builder(name: str, source: str, options: dict[str, Any]) -> Callable[[Path], Path]:
+        """What builds a module in a folder, and returns its library."""
+        source = repairs.get(name, str)(source)
+        options["lib_dirs"] = [*(options.get("lib_dirs") or ()), scipy_openblas32.get_lib_dir()]
+        if _AN_OP in source:
+            source = source.replace(LOOP, f"\n#pragma {pragma}\n{LOOP}")
+            header = _precompiled_header(cmodule, folder)
+            options["preargs"] = [*options["preargs"], "-include", str(header)]
+
+        def build(location: Path) -> Path:
+            location.mkdir(exist_ok=True)
+            compile_str(name, source, str(location), **options | {"py_module": False})
+            return location / f"{name}.{cmodule.get_lib_extension()}"
+
+        return build
 
     def compile_module(module_name: str, src_code: str, location: str, **options: Any) -> Any:
-        nonlocal announced
-        if not announced:
-            announced = True
-            print("Compiling Theano graphs to C: about a minute, once.", file=sys.stderr)
-        source = repairs.get(module_name, str)(src_code)
-        options["lib_dirs"] = [*(options.get("lib_dirs") or ()), scipy_openblas32.get_lib_dir()]
-        printed = io.StringIO()  # On a failure, Theano prints the whole source.
-        try:
-            if source.startswith(_OP_PREAMBLE):
-                source = source.replace(LOOP, f"\n#pragma {pragma}\n{LOOP}")
-                header = _precompiled_header(cmodule, folder)
-                options["preargs"] = [*options["preargs"], "-include", str(header)]
-            with redirect_stdout(printed), redirect_stderr(printed):
-                module = compile_str(module_name, source, str(location), **options)
+        _announce()
+        begun = _ahead.builds if _ahead.pool else {}
+        with _explaining(folder):
+            if module_name not in begun:
+                build = builder(module_name, src_code, options)
+                if _ahead.pool and _ahead.noting:
+                    begun[module_name] = _ahead.pool.submit(build, _ahead.scratch / module_name)
+        if _ahead.noting:
+            raise NotImplementedError  # Theano takes this to mean that the op has no C code.
+        with _explaining(folder):
+            if module_name in begun:
+                library = Path(shutil.copy(begun[module_name].result(), location))
+            else:
+                library = build(Path(location))
+            Path(location, "__init__.py").touch()
             cache.seal(Path(location))
-        except OSError as error:
-            raise places.unwritable(folder, error) from None
-        except Exception as error:
-            raise _explained(f"{error}\n{getattr(error, 'stderr', '')}", folder) from None
-        return module
+            return cmodule.dlimport(str(library))
 
     cmodule.GCC_compiler.compile_str = staticmethod(compile_module)
+    cmodule.print = _print_to_files_only
     # An extension needs no libpython, and many Pythons come without one that can be linked.
     cmodule.std_lib_dirs_and_libs.data = [], []
+
+
+def _print_to_files_only(*words: object, file: Any = None, **options: Any) -> None:
+    """Theano writes its sources with `print`. On a failure it would show the whole source too."""
+    if file not in (None, sys.stdout, sys.stderr):
+        print(*words, file=file, **options)
+
+
+@functools.cache
+def _announce() -> None:
+    print("Compiling Theano graphs to C: up to a minute, once.", file=sys.stderr)
+
+
+@contextmanager
+def _explaining(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise places.unwritable(folder, error) from None
+    except Exception as error:
+        raise _explained(f"{error}\n{getattr(error, 'stderr', '')}", folder) from None
 
 
 def _explained(output: str, folder: Path) -> SetupError:
@@ -108,7 +182,7 @@ def _precompiled_header(cmodule: Any, folder: Path) -> Path:
     Theano holds its compile lock here. The header's size is noted, to show if it is ever cut off.
     """
     header, compiled, size = (folder / f"common.{ending}" for ending in ("h", "h.gch", "size"))
-    source = _OP_PREAMBLE + "".join(f"#include <{name}>\n" for name in _COMMON_HEADERS)
+    source = "".join(f"#include <{name}>\n" for name in _COMMON_HEADERS)
     made = all(path.exists() for path in (header, compiled, size))
     if made and (header.read_bytes(), size.read_bytes()) == (source.encode(), _size(compiled)):
         return header

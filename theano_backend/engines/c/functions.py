@@ -4,14 +4,17 @@ import threading
 import weakref
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from theano_backend import engines
 from theano_backend.core import MODE, T, Variable, theano
 from theano_backend.engines import memory, places
-from theano_backend.engines.c import rational_tanh
+from theano_backend.engines.c import kept, rational_tanh
+from theano_backend.engines.c.take import take as take
 from theano_backend.parameters import Arrays
 
 tanh = rational_tanh.tanh
@@ -21,17 +24,26 @@ _turn = threading.RLock()
 _live: weakref.WeakSet["Evaluator | Stepper"] = weakref.WeakSet()
 
 
+def _types(arrays: Arrays) -> list[tuple[str, str, int]]:
+    return [(name, array.dtype.name, array.ndim) for name, array in arrays.items()]
+
+
 def _symbols(arrays: Arrays) -> dict[str, Variable]:
-    return {name: T.TensorType(a.dtype.name, [False] * a.ndim)(name) for name, a in arrays.items()}
+    return {name: engines.start().tensor(name, dtype, axes) for name, dtype, axes in _types(arrays)}
 
 
-def _compile(inputs: Sequence[Variable], outputs: Any, updates: Any = None) -> Any:
-    try:
-        function = theano.function(inputs, outputs, MODE, updates, on_unused_input="ignore")
-    except OSError as error:
-        raise places.unwritable(theano.config.compiledir, error) from None
+def _function(inputs: Sequence[Variable], outputs: Any, updates: Any = None) -> Any:
+    function = theano.function(inputs, outputs, MODE, updates, on_unused_input="ignore")
     function.trust_input = True  # The inputs' types were read from arrays like these.
     return function
+
+
+def _compile(graph: object, signature: object, build: Callable[[], kept.Built]) -> kept.Built:
+    """A graph that is a `partial` has a name and arguments to be kept under."""
+    try:
+        return kept.kept(graph, signature, build) if isinstance(graph, partial) else build()
+    except OSError as error:
+        raise places.unwritable(theano.config.compiledir, error) from None
 
 
 def _free_buffers() -> None:
@@ -46,12 +58,17 @@ class Evaluator:
         self._graph = graph
         self.function: Any = None
 
+    def _build(self, parameters: Arrays, batch: Arrays) -> kept.Built:
+        p, b = _symbols(parameters), _symbols(batch)
+        return (_function([*p.values(), *b.values()], self._graph(p, b)),)
+
     def __call__(self, parameters: Arrays, batch: Arrays) -> list[np.ndarray]:
         with _turn:
             if self.function is None:
-                p, b = _symbols(parameters), _symbols(batch)
-                self._parameter_names, self._batch_names = list(p), list(b)
-                self.function = _compile([*p.values(), *b.values()], self._graph(p, b))
+                self._parameter_names, self._batch_names = list(parameters), list(batch)
+                signature = "evaluate", _types(parameters), _types(batch)
+                build = partial(self._build, parameters, batch)
+                [self.function] = _compile(self._graph, signature, build)
                 _live.add(self)
             arrays = [parameters[name] for name in self._parameter_names]
             return self.function(*arrays, *(batch[name] for name in self._batch_names))
@@ -70,7 +87,7 @@ class State:
 class Stepper:
     """A step updates shared variables in place. They hold the run that stepped last."""
 
-    def __init__(self, update: Callable[..., Any], _wide: Collection[str]) -> None:
+    def __init__(self, update: partial[Any], _wide: Collection[str]) -> None:
         self._update = update
         self._shared: dict[str, list[Variable]] = {}
         self._holder: State | None = None
@@ -100,29 +117,38 @@ class Stepper:
         if self._holder is state:
             return
         self._release()
-        if not self._shared:
-            self._shared = {
-                n: list(map(theano.shared, arrays)) for n, arrays in state.arrays.items()
-            }
         for name, variables in self._shared.items():
             for variable, array in zip(variables, state.arrays[name], strict=True):
                 variable.set_value(array, borrow=True)
         self._holder = state
 
+    def _build(self, parameters: Arrays, batch: Arrays) -> kept.Built:
+        """The shared variables start empty, so that no run's numbers are kept with the function."""
+        shared = {
+            name: [theano.shared(np.zeros([0] * axes, dtype)) for _ in range(3)]
+            for name, dtype, axes in _types(parameters)
+        }
+        b, size = _symbols(batch), T.fscalar("step_size")
+        loss, following = self._update(shared, b, size)
+        updates = list(zip(chain(*shared.values()), chain(*following), strict=True))
+        return _function([size, *b.values()], loss, updates), shared
+
     def step(self, state: State, batch: Arrays, step_size: float) -> float:
         with _turn:
-            self._hold(state)
             if self.function is None:
-                b, size = _symbols(batch), T.fscalar("step_size")
-                loss, following = self._update(self._shared, b, size)
-                updates = list(zip(chain(*self._shared.values()), chain(*following), strict=True))
-                self._batch_names = list(b)
-                self.function = _compile([size, *b.values()], loss, updates)
+                self._batch_names = list(batch)
+                parameters = {name: arrays[0] for name, arrays in state.arrays.items()}
+                signature = "train", _types(parameters), _types(batch)
+                build = partial(self._build, parameters, batch)
+                [loss] = self._update.args
+                self.function, self._shared = _compile(loss, signature, build)
                 _live.add(self)
+            self._hold(state)
             arrays = (batch[name] for name in self._batch_names)
             return float(self.function(np.array(step_size, np.float32), *arrays))
 
     def read(self, state: State, part: int) -> Arrays:
         with _turn:
-            self._hold(state)
-            return {name: shared[part].get_value() for name, shared in self._shared.items()}
+            if self._holder is state:
+                self._release()
+            return {name: arrays[part].copy() for name, arrays in state.arrays.items()}

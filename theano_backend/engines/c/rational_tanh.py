@@ -1,5 +1,6 @@
 """tanh in a form that the C compiler can vectorise."""
 
+import copy
 import zlib
 from typing import Any
 
@@ -14,17 +15,18 @@ _TANH_IN_C = """{{
 }}"""
 
 
-class _RationalTanh(theano.scalar.UnaryScalarOp):
+class _RationalTanh(theano.scalar.Tanh):
     """x P(x^2) / Q(x^2), a minimax fit on [-9, 9] that is as exact as float32 arithmetic.
 
     Theano's own op calls libm for each number. NaN fails both comparisons, so it passes through.
     """
 
-    def impl(self, x: float) -> float:
-        return theano.scalar.tanh.impl(x)
+    name = "rational_tanh"
 
     def L_op(self, inputs: Any, outputs: Any, gradients: Any) -> list[Any]:
         return [gradients[0] * (1 - theano.scalar.sqr(outputs[0]))]
+
+    pullback = L_op  # PyTensor's name for it.
 
     def c_code(self, node: Any, name: str, inputs: Any, outputs: Any, sub: Any) -> str:
         return _TANH_IN_C.format(x=inputs[0], y=outputs[0])
@@ -33,9 +35,9 @@ class _RationalTanh(theano.scalar.UnaryScalarOp):
         return (zlib.crc32(_TANH_IN_C.encode()),)
 
 
-_tanh = theano.tensor.elemwise.Elemwise(
-    _RationalTanh(theano.scalar.same_out_float_only, name="rational_tanh")
-)
+_scalar = copy.copy(theano.scalar.tanh)  # The engines differ in how an op is given its types.
+_scalar.__class__, _scalar.name = _RationalTanh, _RationalTanh.name
+_tanh = theano.tensor.elemwise.Elemwise(_scalar)
 
 
 def tanh(x: Any) -> Any:

@@ -4,6 +4,7 @@ Each shape is compiled anew, so batches are padded. A run's parameters and momen
 device, and runs that step together (together.py) do so in one call.
 """
 
+import operator
 import threading
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
@@ -27,9 +28,9 @@ from theano_backend.recurrence import WithGradient
 
 jax_funcify.register(WithGradient, lambda op, **_: lambda value, *_: value)
 tanh = T.tanh
-_turn = (
-    threading.RLock()
-)  # PyTensor's rewriting is not safe in threads, nor are the tables of shapes.
+take = operator.getitem
+# PyTensor's rewriting is not safe in threads, nor are the tables of shapes.
+_turn = threading.RLock()
 
 
 def _symbols(arrays: Arrays, sizes: Shapes) -> dict[str, Variable]:
@@ -61,22 +62,51 @@ class _Sizes:
         return self._held[key]
 
 
+class _Counts:
+    """How many runs share a call. When some have stopped, copies fill in, to spare a compile."""
+
+    def __init__(self) -> None:
+        self._used: dict[Hashable, set[int]] = {}
+
+    def fill(self, key: Hashable, requests: list[Any]) -> list[Any]:
+        counts = self._used.setdefault(key, set())
+        count = min((n for n in counts if n >= len(requests)), default=len(requests))
+        counts.add(count)
+        return requests + requests[:1] * (count - len(requests))
+
+
+def _stacked(runs: Sequence[Arrays], sizes: Shapes) -> list[np.ndarray]:
+    """Each of the runs' arrays, padded, with a first axis for the run."""
+    stacked = {name: np.zeros((len(runs), *sizes[name]), runs[0][name].dtype) for name in sizes}
+    for number, arrays in enumerate(runs):
+        for name, array in arrays.items():
+            stacked[name][number][shapes.corner(array.shape)] = array
+    return list(stacked.values())
+
+
 class Evaluator:
     def __init__(self, graph: Callable[..., Any], wide: Collection[str]) -> None:
-        self._graph, self._sizes = graph, _Sizes(wide)
+        self._graph, self._sizes, self._counts = graph, _Sizes(wide), _Counts()
         self._functions: dict[Hashable, Any] = {}
 
     def __call__(self, parameters: Arrays, batch: Arrays) -> list[np.ndarray]:
+        kind = *shapes.of_parameters(parameters, batch).items(), self._sizes.kind(batch)
+        return together.ask(self._evaluate_all, kind, (parameters, batch))
+
+    def _evaluate_all(self, requests: list[tuple[Arrays, Arrays]]) -> list[list[np.ndarray]]:
+        parameters, batch = requests[0]
         with _turn:
             p_sizes = shapes.of_parameters(parameters, batch)
-            b_sizes = self._sizes.fit([batch])
+            b_sizes = self._sizes.fit([batch for _, batch in requests])
             key = *p_sizes.items(), *b_sizes.items()
             if key not in self._functions:
                 p, b = _symbols(parameters, p_sizes), _symbols(batch, b_sizes)
                 function = _translate([*p.values(), *b.values()], self._graph(p, b))
-                self._functions[key] = jax.jit(function)
-        arrays = *shapes.pad(parameters, p_sizes).values(), *shapes.pad(batch, b_sizes).values()
-        return [np.asarray(output) for output in self._functions[key](*arrays)]
+                self._functions[key] = jax.jit(jax.vmap(function))
+        every, batches = zip(*self._counts.fill(key, requests), strict=True)
+        arrays = *_stacked(every, p_sizes), *_stacked(batches, b_sizes)
+        outputs = list(map(np.asarray, self._functions[key](*arrays)))
+        return [[output[number] for output in outputs] for number in range(len(requests))]
 
 
 @dataclass
@@ -95,6 +125,16 @@ class _Request(NamedTuple):
     step_size: float
 
 
+class _Loss(NamedTuple):
+    """One run's loss, which the device may still be computing."""
+
+    losses: Any
+    number: int
+
+    def __float__(self) -> float:
+        return float(np.asarray(self.losses)[self.number])
+
+
 def _unpack(packed: Any, sizes: Shapes) -> dict[str, Any]:
     arrays, start = {}, 0
     for name, shape in sizes.items():
@@ -107,12 +147,12 @@ class Stepper:
     def __init__(self, update: Callable[..., Any], wide: Collection[str]) -> None:
         self._update, self._sizes = update, _Sizes(wide)
         self._functions: dict[Hashable, Any] = {}
-        self._counts: dict[Hashable, set[int]] = {}
+        self._counts = _Counts()
 
     def start(self, parameters: Arrays) -> State:
         return State(parameters)
 
-    def step(self, state: State, batch: Arrays, step_size: float) -> float:
+    def step(self, state: State, batch: Arrays, step_size: float) -> _Loss:
         if state.sizes is None:
             state.sizes = shapes.of_parameters(state.first, batch)
             values = np.concatenate(list(shapes.pad(state.first, state.sizes).values()), axis=None)
@@ -125,7 +165,7 @@ class Stepper:
         padded = _unpack(np.array(state.packed[part]), state.sizes)
         return {name: padded[name][shapes.corner(a.shape)] for name, a in state.first.items()}
 
-    def _step_all(self, requests: list[_Request]) -> list[float]:
+    def _step_all(self, requests: list[_Request]) -> list[_Loss]:
         state, batch, _ = requests[0]
         assert state.sizes is not None
         with _turn:
@@ -133,20 +173,13 @@ class Stepper:
             key = *state.sizes.items(), *b_sizes.items()
             if key not in self._functions:
                 self._functions[key] = self._compile(state.first, state.sizes, batch, b_sizes)
-        # When some runs have stopped early, copies fill their places, which spares a compile.
-        counts = self._counts.setdefault(key, set())
-        count = min((n for n in counts if n >= len(requests)), default=len(requests))
-        counts.add(count)
-        filled = requests + requests[:1] * (count - len(requests))
-        stacked = [np.zeros((count, *b_sizes[name]), a.dtype) for name, a in batch.items()]
-        for number, request in enumerate(filled):
-            for whole, array in zip(stacked, request.batch.values(), strict=True):
-                whole[number][shapes.corner(array.shape)] = array
+        filled = self._counts.fill(key, requests)
+        stacked = _stacked([request.batch for request in filled], b_sizes)
         step_sizes = np.array([request.step_size for request in filled], np.float32)
         losses, packed = self._functions[key]([r.state.packed for r in filled], step_sizes, stacked)
         for request, following in zip(requests, packed, strict=False):
             request.state.packed = following
-        return np.asarray(losses)[: len(requests)].tolist()
+        return [_Loss(losses, number) for number in range(len(requests))]
 
     def _compile(self, parameters: Arrays, p_sizes: Shapes, batch: Arrays, b_sizes: Shapes) -> Any:
         parts = [_symbols(parameters, p_sizes) for _ in range(3)]

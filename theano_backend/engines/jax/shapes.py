@@ -13,9 +13,15 @@ Shapes = dict[str, tuple[int, ...]]
 _SMALLEST = 8
 
 
-def fixed(size: int) -> int:
-    """A power of two, so that steps times lanes is such a size whenever both of them are."""
+def power_of_two(size: int) -> int:
     return max(_SMALLEST, 1 << (size - 1).bit_length())
+
+
+def fixed(size: int) -> int:
+    """The next of 8, 16, 24, 32, 48, 64, 96 and so on. Times a power of two, it is one still."""
+    whole = power_of_two(size)
+    between = whole * 3 // 4
+    return between if whole > 2 * _SMALLEST and size <= between else whole
 
 
 def of_batch(batch: Mapping[str, np.ndarray], wide: Collection[str]) -> Shapes:

@@ -8,13 +8,19 @@ import warnings
 from typing import Any
 
 from theano_backend import engines
-from theano_backend.engines import memory, places
+from theano_backend.engines import memory, places, requirements
 from theano_backend.errors import SetupError
+
+_REPEATABLE = "--xla_gpu_deterministic_ops=true"
 
 
 def _start_jax() -> Any:
     # By default JAX takes three quarters of the card, which a second process would then lack.
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    # A gradient's sums over repeated indices would otherwise come in any order on a GPU.
+    if _REPEATABLE.partition("=")[0] not in os.environ.get("XLA_FLAGS", ""):
+        os.environ["XLA_FLAGS"] = f"{os.environ.get('XLA_FLAGS', '')} {_REPEATABLE}".strip()
+    requirements.installed("jax")
     import jax
 
     wanted = engines.device()

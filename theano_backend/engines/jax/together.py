@@ -1,4 +1,4 @@
-"""Several runs at once, so that their training steps can share one call to the device.
+"""Several runs at once, so that their steps and evaluations can share one call to the device.
 
 Each run has a thread, but they take turns: one goes on until it asks for a step, or ends. When all
 have asked, the steps that are alike are done in one call. No run needs to know of the others.

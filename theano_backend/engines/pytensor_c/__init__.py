@@ -1,1 +1,1 @@
-"""PyTensor, compiled to C: the engine for a CPU on Python 3.12 and later."""
+"""PyTensor's C linker: the CPU's engine on Python 3.12 and later."""
