@@ -51,9 +51,12 @@ class Board:
 
     def _grid(self, table: Table) -> Grid | None:
         """A line for each system, and a column for each task."""
-        rows = {(row.system, row.task): row for row in table.rows if not row.experiment.describes}
-        if not rows:
+        scored = [row for row in table.rows if not row.experiment.describes]
+        if not scored:
             return None
+        rows = {(row.system, row.task): row for row in scored}
+        if len(rows) < len(scored):  # A system is there twice, with other settings.
+            rows = {(row.experiment.name, row.task): row for row in scored}
         tasks = list(dict.fromkeys(task for _, task in rows))
         grid = Grid(table.name, *map(escape, tasks), box=box.SIMPLE_HEAD, show_edge=False)
         for system in dict.fromkeys(system for system, _ in rows):
