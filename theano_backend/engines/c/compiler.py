@@ -7,19 +7,15 @@ import re
 import shutil
 import subprocess
 import sys
-import tempfile
-import threading
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import joblib
 import scipy_openblas32
 
 from theano_backend.engines import places, requirements
-from theano_backend.engines.c import LOOP, cache
+from theano_backend.engines.c import LOOP, ahead, cache
 from theano_backend.errors import SetupError
 
 _AN_OP = "__struct_compiled_op"  # In the source of each op, but not in that of the linker or scan.
@@ -27,7 +23,6 @@ _COMMON_HEADERS = (
     *("Python.h", "iostream", "math.h", "vector", "algorithm"),
     *("numpy/arrayobject.h", "numpy/arrayscalars.h"),
 )
-_MOST_COMPILERS = 8  # Each takes up to 300 MB.
 _NO_ROOM = re.compile(r"No space left on device|Disk quota exceeded|File too large|size limit")
 _KILLED = re.compile(r"Killed|out of memory|virtual memory exhausted")
 _ERROR = re.compile(r"(?:fatal )?error:? [^\n]{1,200}")
@@ -57,74 +52,27 @@ def flags() -> list[str]:
     return [*processor, *common, *own, *(f"-D{name}=scipy_{name}" for name in routines)]
 
 
-class _Ahead(threading.local):
-    """While `noting`, a module that is missing is built in the background, and not waited for."""
-
-    noting = False
-    pool: ThreadPoolExecutor | None = None
-    scratch = Path()
-    builds: dict[str, Future[Path]]
-
-
-_ahead = _Ahead()
-
-
-@contextmanager
-def side_by_side() -> Iterator[Callable[[], bool]]:
-    """Compile on every core. Theano itself would build one module after another.
-
-    A function that is made in here only starts its builds, and gets Python code in their place.
-    The callable ends that, and says whether any began. A function made after it waits for them.
-    """
-
-    def stop_noting() -> bool:
-        _ahead.noting = False
-        return bool(_ahead.builds)
-
-    with tempfile.TemporaryDirectory() as scratch:
-        pool = ThreadPoolExecutor(min(joblib.cpu_count(), _MOST_COMPILERS))
-        _ahead.pool, _ahead.scratch, _ahead.builds, _ahead.noting = pool, Path(scratch), {}, True
-        try:
-            yield stop_noting
-        finally:
-            _ahead.pool, _ahead.noting = None, False
-            pool.shutdown(cancel_futures=True)
-
-
 def install(cmodule: Any, folder: Path, repairs: Mapping[str, Callable[[str], str]]) -> None:
     """Route every compile of `cmodule` through here. `repairs` mend named modules' sources."""
     compile_str = cmodule.GCC_compiler.compile_str
     pragma = "clang loop vectorize(assume_safety)" if _is_clang() else "GCC ivdep"
 
-    def builder(name: str, source: str, options: dict[str, Any]) -> Callable[[Path], Path]:
-        """What builds a module in a folder, and returns its library."""
-        source = repairs.get(name, str)(source)
-        options["lib_dirs"] = [*(options.get("lib_dirs") or ()), scipy_openblas32.get_lib_dir()]
-        if _AN_OP in source:
-            source = source.replace(LOOP, f"\n#pragma {pragma}\n{LOOP}")
-            header = _precompiled_header(cmodule, folder)
-            options["preargs"] = [*options["preargs"], "-include", str(header)]
-
-        def build(location: Path) -> Path:
-            location.mkdir(exist_ok=True)
-            compile_str(name, source, str(location), **options | {"py_module": False})
-            return location / f"{name}.{cmodule.get_lib_extension()}"
-
-        return build
-
     def compile_module(module_name: str, src_code: str, location: str, **options: Any) -> Any:
         _announce()
-        begun = _ahead.builds if _ahead.pool else {}
+        source = repairs.get(module_name, str)(src_code)
+        options["lib_dirs"] = [*(options.get("lib_dirs") or ()), scipy_openblas32.get_lib_dir()]
+
+        def build(place: Path) -> Path:
+            place.mkdir(exist_ok=True)
+            compile_str(module_name, source, str(place), **options | {"py_module": False})
+            return place / f"{module_name}.{cmodule.get_lib_extension()}"
+
         with _explaining(folder):
-            if module_name not in begun:
-                build = builder(module_name, src_code, options)
-                if _ahead.pool and _ahead.noting:
-                    begun[module_name] = _ahead.pool.submit(build, _ahead.scratch / module_name)
-        if _ahead.noting:
-            raise NotImplementedError  # Theano takes this to mean that the op has no C code.
-        with _explaining(folder):
-            if module_name in begun:
-                library = Path(shutil.copy(begun[module_name].result(), location))
+            if _AN_OP in source:
+                source = source.replace(LOOP, f"\n#pragma {pragma}\n{LOOP}")
+                header = _precompiled_header(cmodule, folder)
+                options["preargs"] = [*options["preargs"], "-include", str(header)]
+                library = ahead.library(module_name, build, Path(location))
             else:
                 library = build(Path(location))
             Path(location, "__init__.py").touch()
@@ -152,6 +100,8 @@ def _announce() -> None:
 def _explaining(folder: Path) -> Iterator[None]:
     try:
         yield
+    except ahead.NotYetBuilt:
+        raise
     except OSError as error:
         raise places.unwritable(folder, error) from None
     except Exception as error:

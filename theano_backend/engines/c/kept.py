@@ -14,7 +14,7 @@ from typing import Any
 import filelock
 
 from theano_backend.core import theano
-from theano_backend.engines.c import compiler
+from theano_backend.engines.c import ahead
 
 Built = tuple[Any, ...]  # A compiled function, and then whatever must be kept with it.
 
@@ -46,10 +46,11 @@ def _read(path: Path) -> bytes | None:
 
 
 def _build(path: Path, build: Callable[[], Built]) -> Built:
-    with compiler.side_by_side() as stop_noting:
+    with ahead.side_by_side() as builds:
         built = build()
         pickled = _pickled(built)
-        if stop_noting():
+        if builds.begun:
+            builds.waiting = True
             built = _unpickled(pickled)  # This links it again, now with all of its C code.
     with tempfile.TemporaryDirectory(dir=path.parent.parent) as scratch:
         whole = Path(scratch, path.name)
