@@ -4,10 +4,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
-
-import numpy as np
 
 from preprocessing.document import Document, Entity, joined_spans, squeeze
 from preprocessing.errors import InputError
@@ -21,22 +19,23 @@ class Unit(NamedTuple):
     predicted: list[Entity]
 
 
-def _squeezed_offsets(text: str) -> np.ndarray:
-    """For each offset into `text`, the same place in the text without its white space."""
-    characters = np.frombuffer(text.encode("utf-32-le"), "<U1")
-    return np.concatenate([[0], np.cumsum(~np.char.isspace(characters))])
+def _squeezed_offsets(text: str, offsets: set[int]) -> dict[int, int]:
+    """For each of these offsets into `text`, the same place in the text without its white space."""
+    ordered = sorted(offsets)
+    lengths = (len(squeeze(text[start:end])) for start, end in pairwise([0, *ordered]))
+    return dict(zip(ordered, accumulate(lengths), strict=True))
 
 
 def _squeezed(document: Document) -> Document:
     """The document without white space, in which two formats' offsets can be compared."""
-    entities = []
-    if document.entities:
-        offsets = _squeezed_offsets(document.text)
-        for entity in document.entities:
-            spans = joined_spans(document.text, tuple(sorted(entity.spans)))
-            moved = tuple((int(offsets[start]), int(offsets[end])) for start, end in spans)
-            entities.append(entity._replace(spans=moved))
-    return Document(document.id, squeeze(document.text), tuple(entities))
+    text = document.text
+    joined = [joined_spans(text, tuple(sorted(entity.spans))) for entity in document.entities]
+    moved = _squeezed_offsets(text, {at for spans in joined for span in spans for at in span})
+    entities = (
+        entity._replace(spans=tuple((moved[start], moved[end]) for start, end in spans))
+        for entity, spans in zip(document.entities, joined, strict=True)
+    )
+    return Document(document.id, squeeze(text), tuple(entities))
 
 
 def _shifted(entity: Entity, by: int) -> Entity:
