@@ -92,8 +92,9 @@ def by_document(gold: Sequence[Document], predicted: Sequence[Document], source:
 
 def by_sentence(document: Document, unit: Unit) -> list[Unit]:
     """A gold document's unit, divided among the sentences in which its entities start."""
-    offsets = _squeezed_offsets(document.text)
-    starts = [offsets[start] for start, _ in sentences_of(document)[1:]]
+    in_text = [start for start, _ in sentences_of(document)[1:]]
+    moved = _squeezed_offsets(document.text, set(in_text))
+    starts = [moved[start] for start in in_text]
     units = [Unit([], []) for _ in range(len(starts) + 1)]
     for entity in unit.gold:
         units[bisect_right(starts, entity.start)].gold.append(entity)
