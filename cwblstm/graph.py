@@ -99,15 +99,22 @@ def scores(p: Variables, batch: Variables, architecture: Architecture) -> Variab
 
 
 def loss(p: Variables, z: Variable, batch: Variables, architecture: Architecture) -> Variable:
-    """A sentence's mean negative log likelihood, plus l2 / 2 times the output layer's squares."""
+    """The mean negative log likelihood, plus l2 / 2 times the dense layers' squares.
+
+    As in the authors' code, the mean is over sentences for the CRF, and over tokens for WLL.
+    """
     tags, starts = batch["tags"], batch["starts"]
     if architecture.output == "crf":
         log_likelihood = crf.log_likelihood(z, p["transitions"], tags, starts, batch["filled"])
+        count = starts.sum()
     else:
         log_likelihood = (log_softmax(z) * tags).sum()
-    sentences = starts.sum()
-    squares = T.sqr(p["output.W"]).sum() + T.sqr(p["output.b"]).sum()
-    return -log_likelihood / sentences + T.cast(architecture.l2 / 2, z.dtype) * squares
+        count = tags.sum()
+    dense = ["output.W", "output.b"]
+    if architecture.context == "window":
+        dense += ["window.W", "window.b"]
+    squares = sum(T.sqr(p[name]).sum() for name in dense)
+    return -log_likelihood / count + T.cast(architecture.l2 / 2, z.dtype) * squares
 
 
 def training(p: Variables, batch: Variables, architecture: Architecture) -> Variable:

@@ -1,6 +1,7 @@
 """A word's nearest neighbours in a trained tagger's two embedding spaces."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from cwblstm import graph
 from cwblstm.features import Example
@@ -25,14 +26,27 @@ def neighbours(
     by_spelling = Vectors(tokens, spelled[: len(tokens)])
     by_word = Vectors(network.known.words.symbols, network.parameters["words"])
 
-    def nearest(space: Vectors, query: str, allowed: Sequence[str]) -> list[str]:
-        words = sorted({word for word in allowed if word in space and fold(word) != fold(query)})
-        return Vectors(words, space.rows(words)).nearest(space.rows([query])[0], count)
-
+    by_characters = _nearest(by_spelling, queries, among, count)
+    by_words = _nearest(by_word, list(map(fold, queries)), list(map(fold, among)), count)
     return {
-        query: {
-            "characters": nearest(by_spelling, query, among),
-            "words": nearest(by_word, fold(query), [fold(token) for token in among]),
-        }
-        for query in queries
+        query: {"characters": characters, "words": words}
+        for query, characters, words in zip(queries, by_characters, by_words, strict=True)
     }
+
+
+def _nearest(
+    space: Vectors, queries: Sequence[str], among: Sequence[str], count: int
+) -> Iterator[list[str]]:
+    """A query's own word, in any letter case, is not its neighbour."""
+    words = sorted({word for word in among if word in space})
+    allowed = Vectors(words, space.rows(words))
+    spellings = Counter(map(fold, words))
+    for query, vector in zip(queries, space.rows(queries), strict=True):
+        near = allowed.nearest(vector, count + spellings[fold(query)])
+        yield [word for word in near if fold(word) != fold(query)][:count]
+
+
+def spelling_overlap(first: str, second: str) -> float:
+    """Dice's coefficient of two words' character trigrams, edges included, in percent."""
+    a, b = ({f" {fold(word)} "[n : n + 3] for n in range(len(word))} for word in (first, second))
+    return 200 * len(a & b) / (len(a) + len(b))

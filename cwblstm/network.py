@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from statistics import fmean
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 import numpy as np
 
 from cwblstm.batches import Encoded, Encoder, Vocabularies
 from cwblstm.features import Example
+from cwblstm.initial import Initialiser
 from cwblstm.settings import Architecture, Settings
 from preprocessing.tokens import fold
 from preprocessing.vectors import table
-from theano_backend import parameters
 from theano_backend.epochs import Epoch, Seed, shuffled_batches
 from theano_backend.lanes import Lanes
 from theano_backend.parameters import Arrays
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from theano_backend.functions import Function, Trainer
 
 _PREDICTION_TOKENS = 6000
-_DIRECTIONS = {"blstm": ("forward", "backward"), "lstm": ("forward",)}
 Self = TypeVar("Self", bound="Network")
 
 
@@ -45,13 +44,15 @@ class Network:
     settings: Settings
     known: Vocabularies
     parameters: Arrays
+    initialiser: ClassVar[type[Initialiser]] = Initialiser
 
     @classmethod
     def untrained(
         cls: type[Self], settings: Settings, known: Vocabularies, rng: np.random.Generator
     ) -> Self:
-        network = cls(settings, known, _feature_parameters(settings, known, rng))
-        layers = _layer_parameters(settings, network.feature_size, len(known.tags), rng)
+        initial = cls.initialiser(settings, known, rng)
+        network = cls(settings, known, initial.features(pretrained(settings)))
+        layers = initial.layers(network.feature_size)
         return replace(network, parameters=network.parameters | layers)
 
     @property
@@ -126,46 +127,3 @@ class Network:
         _, function = self.compiled()
         [z] = function(self.parameters, batch)
         return z
-
-
-def _feature_parameters(
-    settings: Settings, known: Vocabularies, rng: np.random.Generator
-) -> Arrays:
-    architecture, vectors = settings.architecture, pretrained(settings)
-    size, units = settings.character_size, settings.character_units
-    p = {"words": known.words.table(rng, vectors.size if vectors else settings.word_size, vectors)}
-    if architecture.pos:
-        p["pos"] = parameters.uniform(rng, 1, len(known.pos), settings.pos_size)
-    if architecture.characters != "none":
-        p["characters"] = known.characters.table(rng, size, None)
-    if architecture.characters == "blstm":
-        p |= parameters.lstm(rng, "spelling.forward", size, units)
-        p |= parameters.lstm(rng, "spelling.backward", size, units)
-    elif architecture.characters == "cnn":
-        for width in architecture.cnn_widths:
-            p[f"spelling.W{width}"] = _stacked(rng, width, size, units)
-            p[f"spelling.b{width}"] = np.zeros(units, np.float32)
-    return p
-
-
-def _layer_parameters(settings: Settings, d: int, tags: int, rng: np.random.Generator) -> Arrays:
-    architecture = settings.architecture
-    p = {}
-    if architecture.context == "window":
-        p["window.W"] = _stacked(rng, architecture.window, d, settings.window_units)
-        p["window.b"] = np.zeros(settings.window_units, np.float32)
-        p["output.W"] = _stacked(rng, 1, settings.window_units, tags)
-    else:
-        directions = _DIRECTIONS[architecture.context]
-        for name in directions:
-            p |= parameters.lstm(rng, name, d, settings.units)
-        p["output.W"] = _stacked(rng, len(directions), settings.units, tags)
-    p["output.b"] = np.zeros(tags, np.float32)
-    if architecture.output == "crf":
-        p["transitions"] = parameters.glorot(rng, tags, tags)
-    return p
-
-
-def _stacked(rng: np.random.Generator, parts: int, rows: int, columns: int) -> np.ndarray:
-    """One matrix over `parts` joined inputs, kept as a block for each."""
-    return parameters.glorot(rng, parts * rows, columns).reshape(parts, rows, columns)

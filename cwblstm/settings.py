@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-REVISION = 1  # Raise it when the maths changes: that makes stored runs stale.
+REVISION = 2  # Raise it when the maths changes: that makes stored runs stale.
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
 """The one way to train a tagger, for the tables, for `train` and for the bundled models."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Any, ClassVar
 
 from cwblstm.features import Example, Prepared, examples_of
@@ -49,17 +51,22 @@ def fit(
     dev: Sequence[Prepared],
     seed: int,
     watch: Watch = unwatched,
+    source_of: Callable[[Document], str] | None = None,
 ) -> Epoch[Tagger]:
     """Train a tagger for the number of epochs that scores best on `dev`, and return that epoch.
 
     Without `dev`, a fifth of `train` picks the number, and the tagger then learns from all of it.
+    With `source_of`, an epoch's score is the mean of its F on each source's documents.
     """
     held = set() if dev else held_out_ids(prepared.document for prepared in train)
     fitting = [prepared for prepared in train if prepared.document.id not in held]
     picking = dev or [prepared for prepared in train if prepared.document.id in held]
+    by_source = defaultdict(list)
+    for prepared in picking:
+        by_source[source_of(prepared.document) if source_of else ""].append(prepared)
     chosen = best_epoch(
         recipe.epochs(examples_of(fitting), seed),
-        lambda tagger: tagger.evaluate(picking).f1,
+        lambda tagger: fmean(tagger.evaluate(some).f1 for some in by_source.values()),
         watch,
         recipe.settings.patience,
     )

@@ -10,6 +10,14 @@ def uniform(rng: np.random.Generator, bound: float, *shape: int) -> np.ndarray:
     return rng.uniform(-bound, bound, shape).astype(np.float32)
 
 
+def truncated_normal(rng: np.random.Generator, sd: float, *shape: int) -> np.ndarray:
+    """As in TensorFlow, a value beyond two standard deviations is drawn again."""
+    values = rng.standard_normal(shape)
+    while (beyond := np.abs(values) > 2).any():
+        values[beyond] = rng.standard_normal(beyond.sum())
+    return (sd * values).astype(np.float32)
+
+
 def glorot(rng: np.random.Generator, rows: int, columns: int) -> np.ndarray:
     """Glorot and Bengio (2010)."""
     return uniform(rng, (6 / (rows + columns)) ** 0.5, rows, columns)

@@ -9,12 +9,13 @@ import numpy as np
 
 from cwblstm.batches import Encoded, Encoder
 from cwblstm.features import Example
+from cwblstm.initial import Initialiser
 from cwblstm.network import Network
 from cwblstm.settings import Architecture
 from cwblstm.tuned.features import FrozenEncoder, frozen_size
 from cwblstm.tuned.settings import TunedSettings
 from theano_backend.epochs import averaged
-from theano_backend.parameters import Arrays
+from theano_backend.parameters import Arrays, uniform
 
 if TYPE_CHECKING:
     from theano_backend.functions import Function, Trainer
@@ -29,9 +30,23 @@ def _compiled(architecture: Architecture) -> tuple["Trainer", "Function"]:
     return trainer, Function(partial(graph.prediction, architecture=architecture))
 
 
+class _SmallValues(Initialiser):
+    """First values that shrink with a layer's size, and biases of 0."""
+
+    def embeddings(self, count: int, size: int) -> np.ndarray:
+        return uniform(self.rng, (3 / size) ** 0.5, count, size)
+
+    def filters(self, width: int) -> np.ndarray:
+        return self.stacked(width, self.settings.character_size, self.settings.character_units)
+
+    def biases(self, size: int) -> np.ndarray:
+        return np.zeros(size, np.float32)
+
+
 @dataclass(frozen=True)
 class TunedNetwork(Network):
     settings: TunedSettings
+    initialiser = _SmallValues
 
     @property
     def feature_size(self) -> int:

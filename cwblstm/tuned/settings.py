@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from cwblstm.settings import Architecture, Settings
 
+REVISION = 1  # Raise it when the maths changes: that makes stored runs stale.
+
 
 @dataclass(frozen=True)
 class TunedSettings(Settings):

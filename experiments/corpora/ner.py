@@ -1,4 +1,4 @@
-"""The entity corpora: NCBI disease, DDI 2013, and i2b2 2010 or its stand-in, MTSamples."""
+"""The entity corpora: NCBI disease, DDI 2013, BC5CDR, and i2b2 2010 or its stand-in, MTSamples."""
 
 import zipfile
 from dataclasses import replace
@@ -8,6 +8,7 @@ from pathlib import Path
 from experiments.corpora import Splits
 from experiments.corpora.downloads import fetch
 from preprocessing import files, folders
+from preprocessing.document import Document
 from preprocessing.errors import InputError
 from preprocessing.formats import i2b2 as i2b2_format
 from preprocessing.formats import reading
@@ -20,9 +21,19 @@ def ncbi_paths() -> dict[str, files.Stored]:
     return {"train": folder / "train", "dev": folder / "devel", "test": folder / "test"}
 
 
+def _ddi_root() -> zipfile.Path:
+    return zipfile.Path(fetch("ddi2013") / "DDICorpus-2013.zip") / "DDICorpus"
+
+
 def ddi_paths() -> dict[str, files.Stored]:
-    root = zipfile.Path(fetch("ddi2013") / "DDICorpus-2013.zip") / "DDICorpus"
+    root = _ddi_root()
     return {"train": root / "Train", "test": root / "Test" / "Test for DrugNER task"}
+
+
+def bc5cdr_paths() -> dict[str, files.Stored]:
+    folder = fetch("bc5cdr")
+    names = {"train": "Training", "dev": "Development", "test": "Test"}
+    return {split: folder / f"CDR_{name}Set.PubTator.txt.gz" for split, name in names.items()}
 
 
 def mtsamples_paths() -> dict[str, files.Stored]:
@@ -46,6 +57,23 @@ def ncbi() -> Splits:
 def ddi() -> Splits:
     train, test = (tuple(reading.read(path)) for path in ddi_paths().values())
     return Splits(train, (), test)
+
+
+def ddi_source(document: Document) -> str:
+    """DrugBank or MedLine, from an id such as DDI-MedLine.d113."""
+    return document.id.removeprefix("DDI-").partition(".")[0]
+
+
+@cache
+def ddi_interactions() -> Splits:
+    """The same corpus's other task, which has a test set of its own."""
+    test = _ddi_root() / "Test" / "Test for DDI Extraction task"
+    return Splits(ddi().train, (), tuple(reading.read(test)))
+
+
+@cache
+def bc5cdr() -> Splits:
+    return Splits(*(tuple(reading.read(path)) for path in bc5cdr_paths().values()))
 
 
 def ddi_sentences(split: str) -> dict[str, int]:

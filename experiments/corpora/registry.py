@@ -6,6 +6,7 @@ from pathlib import Path
 
 from experiments.corpora import Splits, bb, ner, samples
 from preprocessing import files
+from preprocessing.document import Document
 
 
 def _no_figures(_split: str) -> dict[str, int]:
@@ -20,6 +21,7 @@ class Corpus:
     paths: where each split lies as it was published, for `audit`.
     gdep: gives its splits with GDep's own parses, where there are any.
     figures: gives further counts of a split, for the table of corpora.
+    source_of: names the collection that a document is from, where the corpus joins several.
     note: stands under every table that has a row on it.
     lacks, lacks_for_scores: what keeps any claim, or a claimed score, from being checked on it.
     """
@@ -29,6 +31,7 @@ class Corpus:
     paths: Callable[[], Mapping[str, files.Stored]] | None = None
     gdep: Callable[[], Splits] | None = None
     figures: Callable[[str], dict[str, int]] = _no_figures
+    source_of: Callable[[Document], str] | None = None
     note: str = ""
     lacks: str = ""
     lacks_for_scores: str = ""
@@ -56,7 +59,10 @@ CORPORA = {
         lacks_for_scores="the test labels, which were never published; ours is on dev",
     ),
     "ncbi": Corpus("NCBI disease", ner.ncbi, ner.ncbi_paths),
-    "ddi": Corpus("DDI 2013", ner.ddi, ner.ddi_paths, figures=ner.ddi_sentences),
+    "ddi": Corpus(
+        "DDI 2013", ner.ddi, ner.ddi_paths, figures=ner.ddi_sentences, source_of=ner.ddi_source
+    ),
+    "bc5cdr": Corpus("BC5CDR", ner.bc5cdr, ner.bc5cdr_paths),
     "i2b2": Corpus("i2b2 2010", ner.i2b2, licensed=True),
     "mtsamples": Corpus(
         "MTSamples (stand-in)",

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from statistics import fmean
+from typing import Any, ClassVar, NamedTuple
 
 from cwblstm import conlleval, scorer, storage, training
 from cwblstm.features import Prepared, examples_of, prepare
@@ -14,6 +15,7 @@ from cwblstm.settings import REVISION
 from cwblstm.tagger import Tagger, entities_of
 from cwblstm.training import Recipe
 from cwblstm.tuned import features as tuned_features
+from cwblstm.tuned.settings import REVISION as TUNED_REVISION
 from cwblstm.tuned.tagger import TunedRecipe
 from experiments.corpora import registry
 from experiments.runs.experiment import Experiment, Outcome, digest, vectors_digest
@@ -67,8 +69,8 @@ class Tagging(Experiment):
     """The paper's tagger, or a baseline or an ablation of it.
 
     folder: where a licensed corpus lies, which is no part of a run's record.
-    logs_test: whether each epoch's test counts are kept, for the diagnostic alone.
-    keeps_neighbours: whether seed 0 keeps some words' nearest neighbours, for Table 8.
+    logs_test: whether each epoch's test counts are kept, to see what the rule for epochs decides.
+    keeps_neighbours: whether runs keep words' nearest neighbours, for Table 8.
     """
 
     recipe: Recipe = Recipe()
@@ -77,6 +79,7 @@ class Tagging(Experiment):
     keeps_neighbours: bool = False
     revision = REVISION
     unsigned = ("name", "folder", "logs_test", "keeps_neighbours")
+    weighs_sources_alike: ClassVar[bool] = True  # In picking the epoch.
 
     @property
     def scored_on(self) -> str:
@@ -122,13 +125,14 @@ class Tagging(Experiment):
             if self.logs_test:  # Nothing in training reads the log.
                 log[-1]["test_counts"] = epoch.model.evaluate(test)
 
-        chosen = training.fit(self.recipe, train, dev, seed, watch)
+        source_of = self.about_corpus.source_of if self.weighs_sources_alike else None
+        chosen = training.fit(self.recipe, train, dev, seed, watch, source_of)
         picking = [entry for entry in log if "dev_f1" in entry]
         outcome: Outcome = {"chosen": {"epoch": chosen.number}, "epochs": picking}
         if not dev:
             outcome["refit_epochs"] = log[len(picking) :][: chosen.number]
-        if self.keeps_neighbours and seed == 0:
-            outcome["neighbours"] = self._neighbours(chosen.model.network)
+        if self.keeps_neighbours:
+            outcome |= self._neighbours(chosen.model.network)
         return outcome | self._tested(chosen.model)
 
     def _tested(self, tagger: Tagger) -> Outcome:
@@ -152,9 +156,12 @@ class Tagging(Experiment):
             "documents": self.scored(predicted),
         }
 
-    def _neighbours(self, network: Network) -> dict[str, Any]:
-        """Those of the test set's five commonest one-word entities that have a word vector."""
-        from cwblstm.neighbours import neighbours
+    def _neighbours(self, network: Network) -> Outcome:
+        """Find those of the test set's lower-case one-word entities that have a word vector.
+
+        Keep the five commonest words' neighbours, and how like all the words theirs are spelled.
+        """
+        from cwblstm.neighbours import neighbours, spelling_overlap
 
         train, _, test = (examples_of(split) for split in self.splits())
         wider = network.with_words(word for example in test for word in example.words)
@@ -165,8 +172,17 @@ class Tagging(Experiment):
             for first, stop, _ in bio.chunks(example.tags)
             if stop - first == 1 and example.words[first].islower()
         )
-        queries = [word for word, _ in mentions.most_common() if fold(word) in known][:5]
-        return neighbours(network, queries, [word for example in train for word in example.words])
+        queries = [word for word, _ in mentions.most_common() if fold(word) in known]
+        found = neighbours(network, queries, [word for example in train for word in example.words])
+        overlap = {
+            space: fmean(spelling_overlap(q, word) for q in queries for word in found[q][space])
+            for space in ("characters", "words")
+            if queries
+        }
+        return {
+            "neighbours": {query: found[query] for query in queries[:5]},
+            "measures": {"spelling overlap": overlap},
+        }
 
 
 @dataclass(frozen=True)
@@ -174,6 +190,8 @@ class TunedTagging(Tagging):
     """Our own system. It runs as the paper's does, but reads more."""
 
     recipe: TunedRecipe = TunedRecipe()
+    revision = TUNED_REVISION
+    weighs_sources_alike = False
 
     def splits(self) -> PreparedSplits:
         return _prepared(self.corpus, self.folder, tuned_features.prepare)
@@ -216,7 +234,8 @@ class Description(Experiment):
             for document, _ in documents
             for entity in document.entities
         ]
-        words = {fold(word) for example in examples_of(documents) for word in example.words}
+        seen = Counter(fold(word) for example in examples_of(documents) for word in example.words)
+        words = [word for word, times in seen.items() if times > 1]  # As the authors' code counts.
         vectors = table.load(self.vectors)
         unknown = sum(word not in vectors for word in words)
         figures |= {

@@ -54,6 +54,7 @@ class _Task:
         self._corpus = corpus
         self._options = options
         self._folder = options.i2b2 if name == "clinical" else None
+        self._logs_test = corpus != "bc5cdr"
         self._vectors = options.vectors or "glove"
         self._changes: dict[str, Any] = {"batch": _DEMO_BATCH} if options.demo else {}
         self._settings = Settings(vectors=self._vectors, **self._changes)
@@ -64,7 +65,7 @@ class _Task:
             "cwblstm",
             Recipe(self._settings),
             self._folder,
-            logs_test=True,
+            logs_test=self._logs_test,
             keeps_neighbours=self.name == "drug",
         )
         return Row(self.name, "CWBLSTM", experiment, main=True, headline="CWBLSTM")
@@ -72,9 +73,8 @@ class _Task:
     def variant(self, variant: _Variant) -> Row:
         vectors = self._vectors if variant.pretrained else None
         recipe = Recipe(replace(self._settings, architecture=variant.architecture, vectors=vectors))
-        return Row(
-            self.name, variant.system, Tagging(self._corpus, variant.name, recipe, self._folder)
-        )
+        experiment = Tagging(self._corpus, variant.name, recipe, self._folder, self._logs_test)
+        return Row(self.name, variant.system, experiment)
 
     def description(self) -> Row:
         return Row(
