@@ -67,6 +67,7 @@ def parsed(document: Document) -> Document:
 def candidates(documents: Iterable[Document], schema: Schema = BB) -> list[Candidate]:
     """An entity that straddles sentences pairs in each of them, but no pair is made twice."""
     links = {link for kind in schema for link in kind.links}
+    symmetric = all(kind.symmetric for kind in schema)
     found = []
     for document in map(parsed, documents):
         gold = {pair: n for n, kind in enumerate(schema, 1) for pair in pairs(document, kind)}
@@ -74,6 +75,8 @@ def candidates(documents: Iterable[Document], schema: Schema = BB) -> list[Candi
         for context in _contexts(document):
             for source, target in _pairs(context, links, document.id):
                 pair = source.entity.id, target.entity.id
+                if symmetric and source.entity.spans > target.entity.spans:
+                    continue
                 if pair not in seen:
                     seen.add(pair)
                     found.append(Candidate(document.id, context, source, target, gold.get(pair, 0)))

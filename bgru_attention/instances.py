@@ -33,6 +33,8 @@ def instance(candidate: Candidate, settings: Settings) -> Instance:
     else:
         kept = trees.det(heads, source.head, target.head, settings.small_spt)
     plain = set(kept) - {source.head, target.head}
+    if settings.masked == "whole":
+        plain -= {*source.tokens, *target.tokens}
     items = [(node, 0, fold(tokens[node].text)) for node in plain]
     items.append((source.head, source.entity.start, ENTITY_1))
     items.append((target.head, target.entity.start, ENTITY_2))

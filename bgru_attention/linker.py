@@ -1,4 +1,4 @@
-"""Applying a trained network to documents. `decide` is the one rule for what is a relation."""
+"""Applying a trained network to documents."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +10,7 @@ from bgru_attention import schema, scorer
 from bgru_attention.candidates import Candidate, candidates
 from bgru_attention.instances import Instance
 from bgru_attention.network import Network
+from bgru_attention.ranking import Ranking
 from bgru_attention.schema import Schema
 from preprocessing.counts import Counts
 from preprocessing.document import Document, Relation
@@ -36,26 +37,35 @@ class Linker:
         predictions = self.network.predict(self.instances(found))
         return np.array([prediction.probabilities for prediction in predictions])
 
-    def decide(self, found: Sequence[Candidate]) -> list[Relation | None]:
-        """Each candidate's relation, if it has one."""
-        relations: list[Relation | None] = []
+    def _ranked(self, found: Sequence[Candidate]) -> tuple[Ranking, np.ndarray]:
+        """The ranking, and each candidate's probability of the class that it has there."""
+        probabilities = np.zeros((len(found), len(self.schema) + 1))
         for first in range(0, len(found), _CANDIDATES_AT_ONCE):
-            some = found[first : first + _CANDIDATES_AT_ONCE]
-            relations += map(self._relation, some, self.probabilities(some).tolist())
-        return relations
+            some = slice(first, first + _CANDIDATES_AT_ONCE)
+            probabilities[some] = self.probabilities(found[some])
+        none, by_kind = probabilities[:, 0], probabilities[:, 1:]
+        labels, likeliest = Ranking.of(found, by_kind, self.schema)
+        return Ranking(labels, likeliest / np.maximum(likeliest + none, 1e-30)), likeliest
 
-    def _relation(self, candidate: Candidate, probabilities: Sequence[float]) -> Relation | None:
-        """The likeliest kind that these types of entity can have, if it is likely enough.
+    def rank(self, found: Sequence[Candidate]) -> Ranking:
+        """A candidate's score is the probability of its likeliest kind, against no relation.
 
-        With one kind, as in BB-event, that is if its probability is above the threshold.
+        With one kind, as in BB-event, that is just its probability.
         """
-        none, *by_kind = probabilities
-        link = candidate.source.entity.type, candidate.target.entity.type
-        allowed = zip(by_kind, self.schema, strict=True)
-        probability, kind = max((p, kind) for p, kind in allowed if link in kind.links)
-        if probability > self.network.settings.threshold * (probability + none):
-            return Relation(kind.type, *candidate.pair, kind.roles, round(probability, 4))
-        return None
+        ranking, _ = self._ranked(found)
+        return ranking
+
+    def decide(self, found: Sequence[Candidate]) -> list[Relation | None]:
+        """Each candidate's relation, if its score is above the settings' threshold."""
+        ranking, probabilities = self._ranked(found)
+        labels = ranking.above(self.network.settings.threshold)
+        return list(map(self._relation, found, labels.tolist(), probabilities.tolist()))
+
+    def _relation(self, candidate: Candidate, label: int, probability: float) -> Relation | None:
+        if not label:
+            return None
+        kind = self.schema[label - 1]
+        return Relation(kind.type, *candidate.pair, kind.roles, round(probability, 4))
 
     def _predict(self, documents: Sequence[Document]) -> list[tuple[Relation, ...]]:
         renamed = (schema.with_its_type_names(document, self.schema) for document in documents)

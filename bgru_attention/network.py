@@ -65,7 +65,7 @@ class Inputs(NamedTuple):
 
 
 @cache
-def _compiled(cell: str, attention: bool) -> tuple["Trainer", "Function"]:
+def _compiled(cell: str, attention: bool, _lstm_biases: bool) -> tuple["Trainer", "Function"]:
     """Theano starts here. No other setting changes the graph."""
     from bgru_attention import graph
     from theano_backend.functions import Function, Trainer
@@ -96,21 +96,23 @@ class Network:
             "to_target": distances.table(inputs.longest, settings.distance_size),
         }
         d = sum(embedding.shape[1] for embedding in p.values())
+        units = settings.units or d
         for direction in ("forward", "backward"):
             if settings.cell == "lstm":
-                p |= parameters.lstm(rng, direction, d, d)
+                p |= parameters.lstm(rng, direction, d, units, settings.lstm_biases)
             else:
-                names = (f"{direction}.{matrix}_{gate}" for matrix in "WU" for gate in GRU_GATES)
-                p |= {name: parameters.glorot(rng, d, d) for name in names}
-        p["output.W"] = parameters.glorot(rng, d, classes)
+                for matrix, rows in (("W", d), ("U", units)):
+                    names = (f"{direction}.{matrix}_{gate}" for gate in GRU_GATES)
+                    p |= {name: parameters.glorot(rng, rows, units) for name in names}
+        p["output.W"] = parameters.glorot(rng, units, classes)
         p["output.b"] = np.zeros(classes, np.float32)
         if settings.attention:
-            p["p"] = parameters.glorot(rng, d, 1)
+            p["p"] = parameters.glorot(rng, units, 1)
         return cls(settings, inputs, p)
 
     def compiled(self) -> tuple["Trainer", "Function"]:
         """The loss with its update, and the log probabilities."""
-        return _compiled(self.settings.cell, self.settings.attention)
+        return _compiled(self.settings.cell, self.settings.attention, self.settings.lstm_biases)
 
     def training_batch(self, items: Sequence[Encoded], rng: np.random.Generator) -> Arrays:
         """A batch with its targets and its dropout masks."""

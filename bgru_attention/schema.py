@@ -9,11 +9,15 @@ from preprocessing.document import Document
 
 
 class Kind(NamedTuple):
-    """A type of relation. `links` are the (source, target) entity types that it may have."""
+    """A type of relation. `links` are the (source, target) entity types that it may have.
+
+    If it is `symmetric`, two entities make one pair, whose source is the first in the text.
+    """
 
     type: str
     roles: tuple[str, str]
     links: tuple[tuple[str, str], ...]
+    symmetric: bool = False
 
 
 Schema = tuple[Kind, ...]  # Class 0 is "no relation", and class n is the n-th kind.

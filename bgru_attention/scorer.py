@@ -3,19 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import compress
 from pathlib import Path
 
 from bgru_attention.candidates import Candidate
-from bgru_attention.schema import LIVES_IN, Kind, pairs
+from bgru_attention.schema import BB, LIVES_IN, Kind, Schema, pairs
 from preprocessing import files, folders
 from preprocessing.counts import Counts
-from preprocessing.document import Document, Entity
+from preprocessing.document import Document, Entity, Relation
 from preprocessing.errors import InputError
 from preprocessing.formats import standoff
 from preprocessing.ledger import Ledger
 
 Pair = tuple[str, str]
+Prediction = tuple[str, ...]  # A pair and, where the schema has several kinds, its type.
 
 
 def events(document: Document) -> list[Pair]:
@@ -48,20 +48,45 @@ def count(gold: Document, predicted: Iterable[Sequence[str]], kind: Kind = LIVES
     return Counts(tp, fp, wanted.total() - tp)
 
 
-def chosen_pairs(found: Sequence[Candidate], chosen: Iterable[object]) -> dict[str, list[Pair]]:
-    """By document, the pairs of those candidates for which `chosen` has a true value."""
+def predictions(
+    found: Sequence[Candidate], labels: Iterable[int], schema: Schema = BB
+) -> dict[str, list[Prediction]]:
+    """By document, the candidates whose label is not 0."""
     by_document = defaultdict(list)
-    for candidate in compress(found, chosen):
-        by_document[candidate.document].append(candidate.pair)
+    for candidate, label in zip(found, labels, strict=True):
+        if label:
+            kind = [schema[label - 1].type] if len(schema) > 1 else []
+            by_document[candidate.document].append((*candidate.pair, *kind))
     return by_document
 
 
-def count_chosen(
-    gold: Sequence[Document], found: Sequence[Candidate], chosen: Iterable[object]
+def _pairs_of(predicted: Iterable[Prediction], kind: Kind) -> list[Pair]:
+    return [(source, target) for source, target, *name in predicted if name in ([], [kind.type])]
+
+
+def with_predictions(
+    document: Document, predicted: Sequence[Prediction], schema: Schema
+) -> Document:
+    """The document with these relations in place of its own, and without its gold `Equiv`."""
+    relations = (
+        Relation(kind.type, *pair, kind.roles)
+        for kind in schema
+        for pair in _pairs_of(predicted, kind)
+    )
+    return replace(document, relations=tuple(relations), equivalences=())
+
+
+def count_kinds(gold: Document, predicted: Sequence[Prediction], schema: Schema) -> Counts:
+    """`count`, summed over a schema's kinds."""
+    return Counts.total(count(gold, _pairs_of(predicted, kind), kind) for kind in schema)
+
+
+def count_labelled(
+    gold: Sequence[Document], found: Sequence[Candidate], labels: Iterable[int], schema: Schema = BB
 ) -> Counts:
-    """Score a yes or a no for each of the documents' candidates."""
-    predicted = chosen_pairs(found, chosen)
-    return Counts.total(count(document, predicted[document.id]) for document in gold)
+    """Score a class for each of the documents' candidates."""
+    predicted = predictions(found, labels, schema)
+    return Counts.total(count_kinds(document, predicted[document.id], schema) for document in gold)
 
 
 def count_from_text(gold: Document, predicted: Document, exact: bool) -> Counts:

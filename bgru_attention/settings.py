@@ -13,9 +13,12 @@ GRU_GATES = "rzh"
 class Settings:
     tree: Literal["det", "spt", "sentence"] = "det"
     small_spt: int = SMALL_SPT
+    masked: Literal["head", "whole"] = "head"  # The tokens that entity_1 and entity_2 replace.
     vectors: str = "domain"
     distance_size: int = 50
     cell: Literal["gru", "lstm"] = "gru"
+    lstm_biases: bool = True  # With learned first states. The GRU has neither.
+    units: int | None = None  # The hidden size; None is the input size.
     attention: bool = True
     dropout: float = 0.5
     dropout_on: Literal["final", "forward", "backward"] = "final"

@@ -50,7 +50,8 @@ def settings_of(fields: dict[str, Any]) -> Settings:
 
 def fields_from_format_2(fields: dict[str, Any]) -> dict[str, Any]:
     """Format 2 had every setting for both presets, and None for those that were not in use."""
-    current = {"threshold": 0.5} | {name: v for name, v in fields.items() if v is not None}
+    current = {"threshold": 0.5, "units": None, "masked": "head", "lstm_biases": True}
+    current |= {name: v for name, v in fields.items() if v is not None}
     current["learning_rate"] = current.pop("rate")
     if "linear" in current:
         current |= {"regression_share": current.pop("linear"), "regression_cost": 3}
@@ -71,7 +72,9 @@ def load(path: Path) -> Linker:
         words, tags = (Vocabulary(header["vocabularies"][name]) for name in ("words", "tags"))
         inputs = Inputs(words, tags, longest=len(arrays["to_source"]) // 2)
         schema = tuple(
-            Kind(kind["type"], tuple(kind["roles"]), tuple(map(tuple, kind["links"])))
+            Kind(
+                **kind | {"roles": tuple(kind["roles"]), "links": tuple(map(tuple, kind["links"]))}
+            )
             for kind in header["schema"]
         )
         classes, rng = len(schema) + 1, np.random.default_rng(0)

@@ -25,11 +25,10 @@ from preprocessing.errors import InputError
 from preprocessing.formats.writing import FORMAT_ENDINGS
 from preprocessing.ledger import Ledger
 from preprocessing.messages import say
-from preprocessing.splits import by_sentences, hold_out
+from preprocessing.splits import at_least_five, hold_out
 from preprocessing.vectors import table
 from theano_backend.epochs import Epoch
 
-_FEWEST_DOCUMENTS = 5
 _LINKER_EPOCHS = 5  # The most that the paper tries.
 _LEAST_F = 1
 
@@ -186,9 +185,8 @@ def _only(
 
 
 def _splittable(documents: list[Document], request: Request, what: Annotations) -> list[Document]:
-    """The documents or, where they are few, as in a CoNLL file, their sentences."""
-    if len({document.id for document in documents}) < _FEWEST_DOCUMENTS:
-        documents = list(by_sentences(documents))
+    """The documents or their sentences, of which a fifth can be held out."""
+    documents = list(at_least_five(documents))
     if _types(documents, what) and not all(_types(part, what) for part in hold_out(documents)):
         raise InputError(
             f"{request.name} is too small to split, so give --dev: a part has no {what}"

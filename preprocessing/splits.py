@@ -3,21 +3,31 @@
 import hashlib
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 from preprocessing.document import Document
 from preprocessing.sentences import sentences_of
 
 Documents = tuple[Document, ...]
+_FEWEST_DOCUMENTS = 5
 
 
-def _shuffled(documents: Iterable[Document], salt: str) -> list[str]:
-    names = {document.id for document in documents}
-    return sorted(names, key=lambda name: hashlib.sha256(f"{salt} {name}".encode()).digest())
+class Fold(NamedTuple):
+    train: Documents
+    held_out: Documents
+
+    @classmethod
+    def of(cls, documents: Sequence[Document], held_out: Iterable[Document]) -> "Fold":
+        return _split(documents, {document.id for document in held_out})
 
 
-def _split(documents: Sequence[Document], held: set[str]) -> tuple[Documents, Documents]:
-    return (
+def _shuffled(names: Iterable[str], salt: str) -> list[str]:
+    return sorted(set(names), key=lambda name: hashlib.sha256(f"{salt} {name}".encode()).digest())
+
+
+def _split(documents: Sequence[Document], held: set[str]) -> Fold:
+    return Fold(
         tuple(document for document in documents if document.id not in held),
         tuple(document for document in documents if document.id in held),
     )
@@ -25,19 +35,35 @@ def _split(documents: Sequence[Document], held: set[str]) -> tuple[Documents, Do
 
 def held_out_ids(documents: Iterable[Document], salt: str = "dev") -> set[str]:
     """The ids of a fifth of the documents."""
-    names = _shuffled(documents, salt)
+    names = _shuffled((document.id for document in documents), salt)
     return set(names[: max(1, round(len(names) / 5))])
 
 
-def hold_out(documents: Sequence[Document], salt: str = "dev") -> tuple[Documents, Documents]:
+def hold_out(documents: Sequence[Document], salt: str = "dev") -> Fold:
     """Four fifths of the documents, and the rest."""
     return _split(documents, held_out_ids(documents, salt))
 
 
-def folds(documents: Sequence[Document], count: int) -> list[tuple[Documents, Documents]]:
-    """For each fold of a cross-validation, its training and its held-out documents."""
-    names = _shuffled(documents, "folds")
-    return [_split(documents, set(names[fold::count])) for fold in range(count)]
+def folds(
+    documents: Sequence[Document],
+    count: int,
+    salt: str = "folds",
+    article_of: Callable[[str], str] = str,
+) -> list[Fold]:
+    """The folds of a cross-validation. Documents whose ids give the same article stay together."""
+    articles = _shuffled((article_of(document.id) for document in documents), salt)
+    fold_of = {article: place % count for place, article in enumerate(articles)}
+    return [
+        _split(documents, {d.id for d in documents if fold_of[article_of(d.id)] == fold})
+        for fold in range(count)
+    ]
+
+
+def at_least_five(documents: Sequence[Document]) -> Documents:
+    """The documents or, where they are too few to split, as in a CoNLL file, their sentences."""
+    if len({document.id for document in documents}) < _FEWEST_DOCUMENTS:
+        return by_sentences(documents)
+    return tuple(documents)
 
 
 def by_sentences(documents: Iterable[Document]) -> Documents:

@@ -33,13 +33,16 @@ def lstm(
 
     With `rows`, the input is x[rows], and each row of x is multiplied by U only once.
     """
-    # A column of ones carries the biases through the products, and their gradients back.
-    x = T.concatenate([x, T.ones_like(x[:, :1])], axis=1)
+    biases = f"{name}.b_i" in p
+    if biases:  # A column of ones carries them through the products, and their gradients back.
+        x = T.concatenate([x, T.ones_like(x[:, :1])], axis=1)
     projected = {}
     for gate in LSTM_GATES:
-        U, b = p[f"{name}.U_{gate}"], p[f"{name}.b_{gate}"]
-        product = T.dot(x, T.concatenate([U, b.dimshuffle("x", 0)]))
+        U = p[f"{name}.U_{gate}"]
+        if biases:
+            U = T.concatenate([U, p[f"{name}.b_{gate}"].dimshuffle("x", 0)])
+        product = T.dot(x, U)
         projected[gate] = product if rows is None else take(product, rows)
     recurrent = {gate: p[f"{name}.W_{gate}"] for gate in LSTM_GATES}
-    initial = [p[f"{name}.h0"], p[f"{name}.c0"]]
+    initial = [p[f"{name}.{s}0"] if biases else T.zeros_like(recurrent["i"][0]) for s in "hc"]
     return recur(lstm_cell, projected, recurrent, initial, starts, backwards=backwards)

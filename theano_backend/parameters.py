@@ -23,14 +23,20 @@ def glorot(rng: np.random.Generator, rows: int, columns: int) -> np.ndarray:
     return uniform(rng, (6 / (rows + columns)) ** 0.5, rows, columns)
 
 
-def lstm(rng: np.random.Generator, name: str, inputs: int, size: int) -> Arrays:
-    """Initialised as one (inputs + size, 4 size) matrix, forget bias 1, as TensorFlow's cell is."""
+def lstm(
+    rng: np.random.Generator, name: str, inputs: int, size: int, biases: bool = True
+) -> Arrays:
+    """Initialised as one (inputs + size, 4 size) matrix, forget bias 1, as TensorFlow's cell is.
+
+    Without `biases` it has the matrices alone, and its first state is 0.
+    """
     bound = (6 / (inputs + 5 * size)) ** 0.5
-    arrays = {f"{name}.{state}0": np.zeros(size, np.float32) for state in "hc"}
+    arrays = {f"{name}.{state}0": np.zeros(size, np.float32) for state in "hc" if biases}
     for gate in LSTM_GATES:
         arrays[f"{name}.U_{gate}"] = uniform(rng, bound, inputs, size)
         arrays[f"{name}.W_{gate}"] = uniform(rng, bound, size, size)
-        arrays[f"{name}.b_{gate}"] = np.full(size, 1 if gate == "f" else 0, np.float32)
+        if biases:
+            arrays[f"{name}.b_{gate}"] = np.full(size, 1 if gate == "f" else 0, np.float32)
     return arrays
 
 

@@ -65,7 +65,7 @@ def table(
         _refuse_together("--demo", {"--i2b2": i2b2})
     claims = papers.load_claims(extra_claims)
     chosen = papers.select(names, Options(demo, i2b2, vectors))
-    if i2b2 and not any(row.experiment.about_corpus.licensed for t in chosen for row in t.rows):
+    if i2b2 and not any(row.experiment.about_corpus.private for t in chosen for row in t.rows):
         raise click.UsageError(
             f"--i2b2 would have no effect: {' '.join(names)} has no clinical row"
         )

@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from experiments.corpora.own import OwnFiles
 from experiments.runs.experiment import Experiment
 
 
 @dataclass(frozen=True)
 class Options:
-    """`vectors` names a user's file, to stand in for each paper's default word vectors."""
+    """`vectors` and `own` stand in for each paper's default word vectors, and for its corpora."""
 
     demo: bool = False
     i2b2: Path | None = None
     vectors: str | None = None
+    own: OwnFiles | None = None
 
 
 class Row(NamedTuple):
@@ -23,7 +25,7 @@ class Row(NamedTuple):
     against: the row that this one is compared with.
     main: whether this is the paper's own model, whose curves and mistakes the report shows.
     headline: the name under which the README gives its score, if it does.
-    repeats: the id of the row that this one repeats on another split, whose claims it shares.
+    twin: the id of the same system's row on another split. They share the paper's figures.
     """
 
     task: str
@@ -32,7 +34,7 @@ class Row(NamedTuple):
     against: "Row | None" = None
     main: bool = False
     headline: str = ""
-    repeats: str = ""
+    twin: str = ""
 
     @property
     def id(self) -> str:

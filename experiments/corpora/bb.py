@@ -1,14 +1,15 @@
-"""BioNLP-ST 2016 BB-event: bacteria, their habitats, and the Lives_In events between them."""
+"""BB-event 2016 and BB-rel 2019: bacteria, their habitats, and the Lives_In events between them."""
 
 from collections import defaultdict
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from bgru_attention import schema
 from experiments.corpora import Splits
 from experiments.corpora.downloads import fetch
 from preprocessing import files
-from preprocessing.document import Document, Span
+from preprocessing.document import Document, Span, with_entities
 from preprocessing.formats import gdep, reading
 
 
@@ -49,6 +50,31 @@ def labelled_with_gdep_parses() -> Splits:
 def with_entities_to_find(split: str) -> tuple[Document, ...]:
     """BB-event+ner, train or dev: the same abstracts, and a few more that have no entities."""
     return tuple(reading.read(fetch("bb2016") / f"BioNLP-ST-2016_BB-event+ner_{split}.zip"))
+
+
+def paths_2019() -> dict[str, Path]:
+    folder = fetch("bb2019")
+    return {split: folder / f"BioNLP-OST-2019_BB-rel_{split}.zip" for split in ("train", "dev")}
+
+
+@cache
+def labelled_2019() -> Splits:
+    """BB-rel 2019 as the task of 2016: with its names, and without phenotypes."""
+
+    def as_in_2016(document: Document) -> Document:
+        renamed = schema.with_its_type_names(document, schema.BB)
+        kept = with_entities(renamed, (e for e in renamed.entities if e.type != "Phenotype"))
+        kind = schema.LIVES_IN
+        events = (r._replace(roles=kind.roles) for r in kept.relations if r.type == kind.type)
+        return replace(kept, relations=tuple(events))
+
+    train, dev = (tuple(map(as_in_2016, reading.read(path))) for path in paths_2019().values())
+    return Splits(train, dev, ())
+
+
+def article_2019(document: str) -> str:
+    """A passage, BB-rel-F-PMID-NNN, is of the same article as the abstract BB-rel-PMID."""
+    return document.removeprefix("BB-rel-").removeprefix("F-").partition("-")[0]
 
 
 def organisers_sentences() -> dict[str, list[Span]]:

@@ -3,8 +3,10 @@
 import zipfile
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from pathlib import Path
 
+from bgru_attention import schema
 from experiments.corpora import Splits
 from experiments.corpora.downloads import fetch
 from preprocessing import files, folders
@@ -69,6 +71,14 @@ def ddi_interactions() -> Splits:
     """The same corpus's other task, which has a test set of its own."""
     test = _ddi_root() / "Test" / "Test for DDI Extraction task"
     return Splits(ddi().train, (), tuple(reading.read(test)))
+
+
+def ddi_schema(splits: Splits) -> schema.Schema:
+    """Any two drugs may interact in any of four ways. One pair of train has no type."""
+    drugs = sorted({entity.type for document in splits.train for entity in document.entities})
+    links = tuple(product(drugs, drugs))
+    types = ("advise", "effect", "int", "mechanism")
+    return tuple(schema.Kind(name, ("Arg1", "Arg2"), links, symmetric=True) for name in types)
 
 
 @cache

@@ -71,14 +71,14 @@ def study(
     if results:
         chosen = _held_by(archive, chosen)
     runs = runs_of(chosen.values())
-    found = archive.load(run for run in runs if not run.experiment.about_corpus.licensed)
+    found = archive.load(run for run in runs if not run.experiment.about_corpus.private)
     found |= runner.complete([run for run in runs if run not in found])
     return Study(PAPERS, chosen, found, known)
 
 
 def _held_by(archive: Archive, every: dict[str, Table]) -> dict[str, Table]:
     def is_held(run: Run) -> bool:
-        return run.experiment.about_corpus.licensed or archive.path(run).exists()
+        return run.experiment.about_corpus.private or archive.path(run).exists()
 
     held = {name: table for name, table in every.items() if all(map(is_held, runs_of([table])))}
     if not held:

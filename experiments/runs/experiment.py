@@ -3,10 +3,10 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar
 
-from experiments.corpora.registry import CORPORA, Corpus
+from experiments.corpora.registry import CORPORA, Corpus, Given
 from preprocessing.counts import Counts
 from preprocessing.document import Document
 from preprocessing.vectors import table
@@ -20,13 +20,20 @@ class Experiment:
 
     `corpus` and `name` place the runs in the archive. A subclass's fields are their settings, and
     are signed unless `unsigned` names them. One that `describes` its corpus scores nothing.
+    `measures` names the figures that its runs may keep beside any scores.
+
+    given: where the user keeps a private corpus, which is no part of a run's record.
+    planned: how many seeds the design has, where that is not `seeds`.
     """
 
     corpus: str
     name: str
+    given: Given = field(default=None, kw_only=True)
+    planned: int | None = field(default=None, kw_only=True, compare=False)
     revision: ClassVar[int]
-    unsigned: ClassVar[tuple[str, ...]] = ("name",)
+    unsigned: ClassVar[tuple[str, ...]] = ("name", "given", "planned")
     describes: ClassVar[bool] = False
+    measures: ClassVar[tuple[str, ...]] = ()
 
     @property
     def about_corpus(self) -> Corpus:
@@ -69,26 +76,42 @@ class Experiment:
         """Score predictions for every gold document."""
         raise NotImplementedError
 
+    def count_parts(self, predicted: dict[str, Any]) -> dict[str, dict[str, Counts]]:
+        """For each document, the counts of each named part of its annotations, such as a type."""
+        return {}
+
+    def annotated(self, document: Document, predicted: Any) -> Document:
+        """A gold document with a run's predictions in place of the annotations that they are of."""
+        raise NotImplementedError
+
     def scored(self, predicted: dict[str, Any]) -> dict[str, Any]:
-        return {
-            name: {"counts": counts, "predicted": predicted.get(name, [])}
-            for name, counts in self.count(predicted).items()
-        }
+        """Each gold document's entry in a record."""
+        parts, entries = self.count_parts(predicted), {}
+        for name, counts in self.count(predicted).items():
+            entry = {"counts": list(counts), "predicted": predicted.get(name, [])}
+            if name in parts:
+                entry["parts"] = {part: list(some) for part, some in parts[name].items()}
+            if (article := self.about_corpus.article_of(name)) != name:
+                entry["article"] = article
+            entries[name] = entry
+        return entries
 
     def faults(self, outcome: Outcome) -> Iterator[str]:
         """Score a stored run's predictions again, and name whatever differs."""
         stored = outcome["documents"]
         try:
-            counts = self.count({name: document["predicted"] for name, document in stored.items()})
+            again = self.scored({name: entry["predicted"] for name, entry in stored.items()})
         except (KeyError, TypeError, ValueError) as error:
             yield f"a prediction is malformed, or names no entity ({error!r})"
             return
-        for name in sorted(counts.keys() ^ stored.keys()):
+        for name in sorted(again.keys() ^ stored.keys()):
             yield f"the document {name} is in only one of the run and the corpus"
-        for name in sorted(counts.keys() & stored.keys()):
-            found, archived = list(counts[name]), stored[name]["counts"]
-            if found != archived:
-                yield f"{name} scores {found} (TP, FP, FN), not {archived}"
+        for name in sorted(again.keys() & stored.keys()):
+            for key in ("counts", "parts"):
+                found, archived = again[name].get(key), stored[name].get(key)
+                if archived is not None and found != archived:
+                    yield f"{name} scores {found} (TP, FP, FN), not {archived}"
+                    break
 
 
 def digest(*parts: Any) -> str:

@@ -1,6 +1,7 @@
-"""Paper 1's experiments on BB-event."""
+"""Paper 1's experiments: its network, its baselines, and the bounds of any system."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal, NamedTuple
@@ -13,52 +14,42 @@ from bgru_attention.baselines.features import features
 from bgru_attention.candidates import Candidate, candidates
 from bgru_attention.instances import instance
 from bgru_attention.linker import Linker
+from bgru_attention.ranking import Ranking
+from bgru_attention.schema import Schema, pairs
 from bgru_attention.settings import REVISION
 from bgru_attention.training import Recipe
 from bgru_attention.tuned import features as tuned_features
 from bgru_attention.tuned.linker import TunedNetwork, TunedRecipe
-from experiments.corpora import registry
+from experiments.papers.bgru import rounds
+from experiments.papers.bgru.rounds import Round, Split
 from experiments.runs.experiment import Experiment, Outcome, digest, vectors_digest
-from preprocessing import analyser
 from preprocessing.counts import Counts
 from preprocessing.document import Document
-from preprocessing.splits import Documents, folds
+from preprocessing.splits import Documents
 from preprocessing.tokens import folded_words
 from theano_backend.epochs import Epoch
 
 SEEDS = 30
-FOLDS = 5
+THRESHOLDS = tuple(twentieths / 20 for twentieths in range(1, 20))
 
 
-class Round(NamedTuple):
-    """The documents that one model learns from, and those that it is scored on."""
+class Decided(NamedTuple):
+    """A round's candidates, with the class and the score that a system gave each.
 
-    train: Documents
-    scored: Documents
+    `chosen` is what it tuned inside train.
+    """
 
-
-@cache
-def _rounds(corpus: str, parses: str, split: str) -> list[Round]:
-    with_gdep = registry.CORPORA[corpus].gdep
-    if with_gdep and parses == "gdep":
-        train, dev, _ = with_gdep()
-    else:
-        train, dev, _ = (tuple(map(analyser.bundled().analyse, s)) for s in registry.load(corpus))
-    if split == "cv":
-        return [Round(*fold) for fold in folds(train + dev, FOLDS)]
-    return [Round(train, dev)]
-
-
-@cache
-def _svm(corpus: str, parses: str, split: str, number: int, search: svm.Search) -> svm.Svm:
-    return svm.Svm(_rounds(corpus, parses, split)[number].train, search)
+    found: list[Candidate]
+    labels: np.ndarray
+    scores: np.ndarray | None
+    chosen: dict[str, float]
 
 
 @dataclass(frozen=True)
 class Relations(Experiment):
-    """Scored on dev after training on train, or by cross-validation over both."""
+    """Scored on dev or test after training on train, or by cross-validation over train and dev."""
 
-    split: Literal["dev", "cv"] = "dev"
+    split: Split = "dev"
     parses: Literal["gdep", "analyser"] = "gdep"
     revision = REVISION
 
@@ -66,42 +57,61 @@ class Relations(Experiment):
     def scored_on(self) -> str:
         return self.split
 
-    def rounds(self) -> list[Round]:
-        return _rounds(self.corpus, self.parses, self.split)
+    @property
+    def schema(self) -> Schema:
+        return rounds.schema(self.corpus, self.given)
 
-    def svms(self, search: svm.Search) -> list[svm.Svm]:
-        """An SVM for each round, trained and tuned on that round's training documents alone."""
-        numbers = range(len(self.rounds()))
-        return [_svm(self.corpus, self.parses, self.split, n, search) for n in numbers]
+    def rounds(self, seed: int = 0) -> list[Round]:
+        documents = rounds.parsed_splits(self.corpus, self.given, self.parses)
+        return rounds.rounds(documents, self.split, seed, self.about_corpus.article_of)
+
+    def candidates(self, documents: Iterable[Document]) -> list[Candidate]:
+        return candidates(documents, self.schema)
 
     def read_from(self, found: Sequence[Candidate]) -> Any:
         """What the system sees of the candidates."""
         return None
 
     def inputs(self) -> str:
-        rounds = self.rounds()
-        documents = [*rounds[0].train, *rounds[0].scored]
-        gold = [(d.id, scorer.events(d), d.equivalences) for d in documents]
-        found = candidates(documents)
-        scored = [[document.id for document in each.scored] for each in rounds]
+        every = self.rounds()
+        documents = every[0].train + every[0].scored
+        gold = [(d.id, *(pairs(d, k) for k in self.schema), d.equivalences) for d in documents]
+        found = _candidates(Relations(self.corpus, "", self.split, self.parses, given=self.given))
+        scored = [[document.id for document in each.scored] for each in every]
         return digest(gold, scored, [(c.document, c.pair) for c in found], self.read_from(found))
 
     def gold(self) -> list[Document]:
-        return sorted((d for each in self.rounds() for d in each.scored), key=lambda d: d.id)
-
-    def candidates(self) -> list[list[Candidate]]:
-        """Those that each round is scored on."""
-        return [candidates(each.scored) for each in self.rounds()]
+        documents = rounds.parsed_splits(self.corpus, self.given, self.parses)
+        return sorted(rounds.scored(documents, self.split), key=lambda document: document.id)
 
     def count(self, predicted: dict[str, Any]) -> dict[str, Counts]:
-        return {d.id: scorer.count(d, predicted.get(d.id, ())) for d in self.gold()}
+        schema = self.schema
+        return {d.id: scorer.count_kinds(d, predicted.get(d.id, ()), schema) for d in self.gold()}
 
-    def outcome(self, found: Iterable[list[Candidate]], chosen: Iterable[Any]) -> Outcome:
-        """Score each round's yes or no for each of its candidates."""
-        predicted: dict[str, Any] = {}
-        for some, decisions in zip(found, chosen, strict=True):
-            predicted |= scorer.chosen_pairs(some, decisions)
-        return {"documents": self.scored(predicted)}
+    def annotated(self, document: Document, predicted: Any) -> Document:
+        return scorer.with_predictions(document, predicted, self.schema)
+
+    def outcome(self, decided: Sequence[Decided]) -> Outcome:
+        """Score the rounds' decisions. Each candidate's score and truth are kept beside them."""
+        found = [candidate for each in decided for candidate in each.found]
+        labels = np.concatenate([each.labels for each in decided])
+        documents = self.scored(scorer.predictions(found, labels, self.schema))
+        for each in decided:
+            if each.scores is not None:
+                for candidate, score in zip(each.found, each.scores.tolist(), strict=True):
+                    entry = documents[candidate.document]
+                    entry.setdefault("scores", []).append(round(score, 3))
+                    entry.setdefault("labels", []).append(candidate.label)
+        choices = [each.chosen for each in decided]
+        chosen = choices[0] if len(choices) == 1 else {"rounds": choices}
+        return ({"chosen": chosen} if choices[0] else {}) | {"documents": documents}
+
+
+@cache
+def _candidates(experiment: Relations) -> list[Candidate]:
+    """All of them, which every row on the same documents reads."""
+    first, *_ = experiment.rounds()
+    return experiment.candidates(first.train + first.scored)
 
 
 @dataclass(frozen=True)
@@ -111,28 +121,47 @@ class Bound(Relations):
     perfect: bool = False
 
     def run(self, seed: int) -> Outcome:
-        found = self.candidates()
-        chosen = ([c.label if self.perfect else True for c in some] for some in found)
-        return self.outcome(found, chosen)
+        return self.outcome(list(map(self._decide, self.rounds())))
+
+    def _decide(self, documents: Round) -> Decided:
+        found = self.candidates(documents.scored)
+        if self.perfect:
+            return Decided(found, np.array([c.label for c in found], int), None, {})
+        seen = Counter(relation.type for d in documents.train for relation in d.relations)
+        frequencies = np.tile([seen[kind.type] for kind in self.schema], (len(found), 1))
+        return Decided(found, Ranking.of(found, frequencies, self.schema).labels, None, {})
 
 
-def _choices(choices: list[dict[str, float]]) -> Outcome:
-    """What was tuned inside train: for the one round, or for each."""
-    return {"chosen": choices[0] if len(choices) == 1 else {"rounds": choices}}
+def _search_from_format_1(stored: dict[str, Any] | None) -> dict[str, Any] | None:
+    if stored is None:
+        return None
+    return {"costs": stored["costs"], "thresholds": stored["thresholds"], "balanced": True}
 
 
 @dataclass(frozen=True)
 class Svm(Relations):
     search: svm.Search = svm.Search()
 
+    @property
+    def seeds(self) -> int:
+        """Nothing is random but the folds."""
+        return SEEDS if self.split == "cv" else 1
+
+    def settings_from_format_1(self, stored: dict[str, Any]) -> dict[str, Any]:
+        return stored | {"search": _search_from_format_1(stored["search"])}
+
     def read_from(self, found: Sequence[Candidate]) -> Any:
         return [features(candidate) for candidate in found]
 
     def run(self, seed: int) -> Outcome:
-        found, svms = self.candidates(), self.svms(self.search)
-        chosen = (model.decide(some) for model, some in zip(svms, found, strict=True))
-        choices = [{"cost": model.cost, "threshold": model.threshold} for model in svms]
-        return _choices(choices) | self.outcome(found, chosen)
+        return self.outcome(list(map(self._decide, self.rounds(seed))))
+
+    def _decide(self, documents: Round) -> Decided:
+        model = svm.Svm(documents.train, documents.folds, self.search, self.schema)
+        found = self.candidates(documents.scored)
+        ranking = model.rank(found)
+        chosen = {"cost": model.cost, "threshold": model.threshold}
+        return Decided(found, ranking.above(model.threshold), ranking.scores, chosen)
 
 
 class _Fitted(NamedTuple):
@@ -143,15 +172,16 @@ class _Fitted(NamedTuple):
     counts: list[Counts]
 
 
-def _decisions(linker: Linker, found: Sequence[Candidate]) -> np.ndarray:
-    return np.array([relation is not None for relation in linker.decide(found)], bool)
-
-
 @dataclass(frozen=True)
 class Network(Relations):
-    """The paper's model. With `svm_filter`, an SVM vetoes the least likely positives."""
+    """The paper's model.
+
+    thresholds: if there are any, the one that is best inside train replaces the settings' own.
+    svm_filter: if there is one, an SVM vetoes the least likely positives.
+    """
 
     recipe: Recipe = Recipe()
+    thresholds: tuple[float, ...] = ()
     svm_filter: svm.Search | None = None
 
     @property
@@ -159,7 +189,8 @@ class Network(Relations):
         return SEEDS
 
     def settings_from_format_1(self, stored: dict[str, Any]) -> dict[str, Any]:
-        current: dict[str, Any] = {"svm_filter": None} | stored
+        current = stored | {"thresholds": []}
+        current["svm_filter"] = _search_from_format_1(stored.get("svm_filter"))
         current["recipe"] = {"settings": storage.fields_from_format_2(current.pop("settings"))}
         return current
 
@@ -177,24 +208,25 @@ class Network(Relations):
         )
 
     def warm_up(self) -> None:
-        few = [document for document in self.rounds()[0].train if document.relations][:3]
-        training.fit(self.recipe.with_settings(epochs=1), few, seed=0).model.annotate(few)
-        if self.svm_filter:
-            self.svms(self.svm_filter)
+        by_label = sorted(self.candidates(self.rounds()[0].train), key=lambda c: c.label)
+        few = by_label[:10] + by_label[-10:]
+        next(self.recipe.epochs(few, self.schema, seed=0)).model.rank(few)
 
-    def _fit(self, documents: Round, found: Sequence[Candidate], seed: int) -> _Fitted:
+    def _fit(self, documents: Round, seed: int) -> _Fitted:
+        found = self.candidates(documents.scored)
         losses, counts = [], []
 
         def watch(epoch: Epoch[Linker]) -> None:
+            labels = epoch.model.rank(found).above(self.recipe.settings.threshold)
             losses.append(epoch.loss)
-            counts.append(scorer.count_chosen(documents.scored, found, epoch.model.decide(found)))
+            counts.append(scorer.count_labelled(documents.scored, found, labels, self.schema))
 
-        linker = training.fit(self.recipe, documents.train, seed, watch=watch).model
+        linker = training.fit(self.recipe, documents.train, seed, self.schema, watch=watch).model
         return _Fitted(linker, losses, counts)
 
     def run(self, seed: int) -> Outcome:
-        found = self.candidates()
-        fits = [self._fit(*each, seed) for each in zip(self.rounds(), found, strict=True)]
+        every = self.rounds(seed)
+        fits = [self._fit(documents, seed) for documents in every]
         losses = np.mean([fit.losses for fit in fits], axis=0)
         counts = map(Counts.total, zip(*(fit.counts for fit in fits), strict=True))
         outcome: Outcome = {
@@ -203,27 +235,52 @@ class Network(Relations):
                 for loss, total in zip(losses, counts, strict=True)
             ]
         }
-        chosen = [_decisions(fit.linker, some) for fit, some in zip(fits, found, strict=True)]
-        if self.svm_filter:
-            choices = []
-            for model, some, decisions in zip(
-                self.svms(self.svm_filter), found, chosen, strict=True
-            ):
-                threshold = self._filter_threshold(model, seed)
-                decisions &= model.margins(some) > threshold
-                choices.append({"cost": model.cost, "threshold": threshold})
-            outcome |= _choices(choices)
-        if seed == 0 and self.recipe.settings.attention and self.split == "dev":
-            outcome["attention"] = _attention(fits[0].linker, found[0])
-        return outcome | self.outcome(found, chosen)
+        inner: dict[tuple[str, ...], Linker] = {}
 
-    def _filter_threshold(self, model: svm.Svm, seed: int) -> float:
-        """Choose it from the network's decisions on each of the SVM's own folds."""
-        decisions = [
-            _decisions(training.fit(self.recipe, train, seed).model, candidates(held))
-            for train, held in model.folds
+        def trained_on(documents: Documents) -> Linker:
+            key = tuple(document.id for document in documents)
+            if key not in inner:
+                inner[key] = training.fit(self.recipe, documents, seed, self.schema).model
+            return inner[key]
+
+        decided = [
+            self._decide(fit.linker, documents, trained_on)
+            for fit, documents in zip(fits, every, strict=True)
         ]
-        return model.filter_threshold(np.concatenate(decisions))
+        if seed == 0 and self.recipe.settings.attention and self.split == "dev":
+            outcome["attention"] = _attention(fits[0].linker, decided[0].found)
+        return outcome | self.outcome(decided)
+
+    def _decide(
+        self, linker: Linker, documents: Round, trained_on: Callable[[Documents], Linker]
+    ) -> Decided:
+        """Decide on a round's scored candidates, with whatever is tuned on its folds."""
+        found = self.candidates(documents.scored)
+        ranking = linker.rank(found)
+        threshold = self.recipe.settings.threshold
+        if not (self.thresholds or self.svm_filter):
+            return Decided(found, ranking.above(threshold), ranking.scores, {})
+        held = [self.candidates(fold.held_out) for fold in documents.folds]
+        inside = Ranking.joined(
+            trained_on(fold.train).rank(some)
+            for fold, some in zip(documents.folds, held, strict=True)
+        )
+        if self.thresholds:
+            every = [candidate for some in held for candidate in some]
+
+            def f1(threshold: float) -> float:
+                labels = inside.above(threshold)
+                return scorer.count_labelled(documents.train, every, labels, self.schema).f1
+
+            threshold = max(self.thresholds, key=f1)
+        if not self.svm_filter:
+            return Decided(
+                found, ranking.above(threshold), ranking.scores, {"threshold": threshold}
+            )
+        model = svm.Svm(documents.train, documents.folds, self.svm_filter, self.schema)
+        least = model.filter_threshold(inside.above(threshold))
+        labels = ranking.above(threshold) * (model.rank(found).scores > least)
+        return Decided(found, labels, None, {"cost": model.cost, "threshold": least})
 
 
 def _attention(linker: Linker, found: Sequence[Candidate]) -> dict[str, list[float]]:

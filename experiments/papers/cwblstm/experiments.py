@@ -2,9 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
 from statistics import fmean
 from typing import Any, ClassVar, NamedTuple
 
@@ -18,6 +17,7 @@ from cwblstm.tuned import features as tuned_features
 from cwblstm.tuned.settings import REVISION as TUNED_REVISION
 from cwblstm.tuned.tagger import TunedRecipe
 from experiments.corpora import registry
+from experiments.corpora.registry import Given
 from experiments.runs.experiment import Experiment, Outcome, digest, vectors_digest
 from preprocessing import bio
 from preprocessing.counts import Counts
@@ -28,6 +28,7 @@ from preprocessing.vectors import table
 from theano_backend.epochs import Epoch
 
 SEEDS = 5
+ONE_TOKEN, LONGER = "one token", "longer"
 
 
 class PreparedSplits(NamedTuple):
@@ -37,14 +38,12 @@ class PreparedSplits(NamedTuple):
 
 
 @cache
-def _prepared(
-    corpus: str, folder: Path | None, prepare: Callable[[Document], Prepared]
-) -> PreparedSplits:
-    return PreparedSplits(*(list(map(prepare, split)) for split in registry.load(corpus, folder)))
+def _prepared(corpus: str, given: Given, prepare: Callable[[Document], Prepared]) -> PreparedSplits:
+    return PreparedSplits(*(list(map(prepare, split)) for split in registry.load(corpus, given)))
 
 
 @cache
-def _inputs(corpus: str, folder: Path | None, vectors: str | None) -> str:
+def _inputs(corpus: str, given: Given, vectors: str | None) -> str:
     def seen(prepared: Prepared) -> Any:
         gold = [(entity.id, entity.type, entity.spans) for entity in prepared.document.entities]
         return (
@@ -53,7 +52,7 @@ def _inputs(corpus: str, folder: Path | None, vectors: str | None) -> str:
             [(e.spans, e.words, e.pos, e.tags) for e in prepared.examples],
         )
 
-    splits = _prepared(corpus, folder, prepare)
+    splits = _prepared(corpus, given, prepare)
     words = {word for split in splits for example in examples_of(split) for word in example.words}
     documents = [list(map(seen, split)) for split in splits]
     return digest(documents, vectors_digest(vectors, map(fold, words)))
@@ -64,21 +63,25 @@ def as_entities(predicted: Any) -> list[Entity]:
     return [Entity("", kind, ((start, end),)) for start, end, kind in predicted]
 
 
+def _length(document: Document, entity: Entity) -> int:
+    """In tokens."""
+    return sum(len(fine_tokens(document.text, span)) for span in entity.spans)
+
+
 @dataclass(frozen=True)
 class Tagging(Experiment):
     """The paper's tagger, or a baseline or an ablation of it.
 
-    folder: where a licensed corpus lies, which is no part of a run's record.
     logs_test: whether each epoch's test counts are kept, to see what the rule for epochs decides.
     keeps_neighbours: whether runs keep words' nearest neighbours, for Table 8.
     """
 
     recipe: Recipe = Recipe()
-    folder: Path | None = None
     logs_test: bool = False
     keeps_neighbours: bool = False
     revision = REVISION
-    unsigned = ("name", "folder", "logs_test", "keeps_neighbours")
+    unsigned = (*Experiment.unsigned, "logs_test", "keeps_neighbours")
+    measures = ("spelling overlap",)
     weighs_sources_alike: ClassVar[bool] = True  # In picking the epoch.
 
     @property
@@ -94,13 +97,13 @@ class Tagging(Experiment):
         return {"corpus": stored["corpus"], "recipe": recipe}
 
     def splits(self) -> PreparedSplits:
-        return _prepared(self.corpus, self.folder, prepare)
+        return _prepared(self.corpus, self.given, prepare)
 
     def inputs(self) -> str:
-        return _inputs(self.corpus, self.folder, self.recipe.settings.vectors)
+        return _inputs(self.corpus, self.given, self.recipe.settings.vectors)
 
     def gold(self) -> Documents:
-        return registry.load(self.corpus, self.folder).test
+        return registry.load(self.corpus, self.given).test
 
     def count(self, predicted: dict[str, Any]) -> dict[str, Counts]:
         return {
@@ -109,6 +112,26 @@ class Tagging(Experiment):
             )
             for document in self.gold()
         }
+
+    def count_parts(self, predicted: dict[str, Any]) -> dict[str, dict[str, Counts]]:
+        """The parts are each type, entities of one token and longer ones, and each source."""
+        source_of, found = self.about_corpus.source_of, {}
+        for document in self.gold():
+            sides = document.entities, as_entities(predicted.get(document.id, ()))
+            parts = scorer.count_by_type([sides])
+            for name, is_long in ((ONE_TOKEN, False), (LONGER, True)):
+                gold, ours = (
+                    [e for e in s if (_length(document, e) > 1) == is_long] for s in sides
+                )
+                parts[name] = scorer.count(gold, ours)
+            if source_of:
+                parts[source_of(document)] = scorer.count(*sides)
+            found[document.id] = parts
+        return found
+
+    def annotated(self, document: Document, predicted: Any) -> Document:
+        entities = (e._replace(id=f"T{n}") for n, e in enumerate(as_entities(predicted), 1))
+        return replace(document, entities=tuple(entities), relations=(), equivalences=())
 
     def warm_up(self) -> None:
         few = examples_of(self.splits().train)[:5]
@@ -194,7 +217,7 @@ class TunedTagging(Tagging):
     weighs_sources_alike = False
 
     def splits(self) -> PreparedSplits:
-        return _prepared(self.corpus, self.folder, tuned_features.prepare)
+        return _prepared(self.corpus, self.given, tuned_features.prepare)
 
     def inputs(self) -> str:
         examples = (example for split in self.splits() for example in examples_of(split))
@@ -207,33 +230,27 @@ class Description(Experiment):
     """The figures of the paper's Tables 1 and 6."""
 
     vectors: str = "glove"
-    folder: Path | None = None
     revision = REVISION
-    unsigned = ("name", "folder")
     describes = True
 
     def settings_from_format_1(self, stored: dict[str, Any]) -> dict[str, Any]:
         return {"corpus": stored["corpus"], "vectors": stored["settings"]["vectors"]}
 
     def inputs(self) -> str:
-        return _inputs(self.corpus, self.folder, self.vectors)
+        return _inputs(self.corpus, self.given, self.vectors)
 
     def faults(self, outcome: Outcome) -> Iterator[str]:
         if self.run(seed=0)["figures"] != outcome.get("figures"):
             yield "its figures are not those of the corpus"
 
     def run(self, seed: int) -> Outcome:
-        splits = _prepared(self.corpus, self.folder, prepare)
+        splits = _prepared(self.corpus, self.given, prepare)
         figures: dict[str, float] = {}
         for name, split in splits._asdict().items():
             sizes = _sizes(split) | (self.about_corpus.figures(name) if split else {})
             figures |= {f"{name} {what}": size for what, size in sizes.items()}
         documents = [prepared for split in splits for prepared in split]
-        lengths = [
-            sum(len(fine_tokens(document.text, span)) for span in entity.spans)
-            for document, _ in documents
-            for entity in document.entities
-        ]
+        lengths = [_length(d, entity) for d, _ in documents for entity in d.entities]
         seen = Counter(fold(word) for example in examples_of(documents) for word in example.words)
         words = [word for word, times in seen.items() if times > 1]  # As the authors' code counts.
         vectors = table.load(self.vectors)

@@ -14,9 +14,14 @@ from experiments.papers.cwblstm.experiments import Description, Tagging, TunedTa
 from experiments.report.study import SeedPlot
 
 _DEMO_BATCH = 10  # The sample is too small for batches of 50.
+_PAPERS_TASKS = ("disease", "drug", "clinical")
+_PLANNED = {"ncbi": 20, "ddi": 20, "bc5cdr": 10}  # Seeds, by corpus.
 _SCORING = "On test, against the original spans; conlleval and accuracy compare tags."
 _LOST = "A lost entity is one that BIO tags on our tokens cannot express. It is a miss."
-_WORDS = "Over all splits, in lower case with digits folded. Our vectors are not the paper's."
+_WORDS = (
+    "Words seen twice or more over all splits, as the authors' code counts, in lower case with "
+    "digits folded. Our vectors are not the paper's."
+)
 _NEIGHBOURS = "By cosine in seed 0's model, for test's commonest lower-case one-word entities."
 
 
@@ -44,64 +49,74 @@ _SIMPLER_LAYERS = (
     _Variant("blstm-wll", "BLSTM+WLL", Architecture(output="wll")),
     _Variant("lstm-wll", "LSTM+WLL", Architecture(context="lstm", output="wll")),
 )
+_PRIMARY = (_BASELINES[2], _FEWER_FEATURES[0], _SIMPLER_LAYERS[0])
 
 
 class _Task:
-    """The rows of one task: disease, drug or clinical."""
+    """The rows of one task, such as disease, drug or clinical."""
 
     def __init__(self, name: str, corpus: str, options: Options) -> None:
         self.name = name
         self._corpus = corpus
         self._options = options
-        self._folder = options.i2b2 if name == "clinical" else None
-        self._logs_test = corpus != "bc5cdr"
+        self._given = options.own or (options.i2b2 if name == "clinical" else None)
         self._vectors = options.vectors or "glove"
         self._changes: dict[str, Any] = {"batch": _DEMO_BATCH} if options.demo else {}
         self._settings = Settings(vectors=self._vectors, **self._changes)
 
-    def cwblstm(self) -> Row:
-        experiment = Tagging(
+    def _tagging(self, name: str, settings: Settings, **fields: Any) -> Tagging:
+        return Tagging(
             self._corpus,
-            "cwblstm",
-            Recipe(self._settings),
-            self._folder,
-            logs_test=self._logs_test,
-            keeps_neighbours=self.name == "drug",
+            name,
+            Recipe(settings),
+            logs_test=self.name in _PAPERS_TASKS,
+            given=self._given,
+            planned=_PLANNED.get(self._corpus),
+            **fields,
         )
+
+    def cwblstm(self) -> Row:
+        keeps_neighbours = self.name in ("drug", "own")
+        experiment = self._tagging("cwblstm", self._settings, keeps_neighbours=keeps_neighbours)
+        if self.name not in _PAPERS_TASKS:
+            return Row(self.name, "CWBLSTM", experiment)
         return Row(self.name, "CWBLSTM", experiment, main=True, headline="CWBLSTM")
 
     def variant(self, variant: _Variant) -> Row:
         vectors = self._vectors if variant.pretrained else None
-        recipe = Recipe(replace(self._settings, architecture=variant.architecture, vectors=vectors))
-        experiment = Tagging(self._corpus, variant.name, recipe, self._folder, self._logs_test)
-        return Row(self.name, variant.system, experiment)
+        settings = replace(self._settings, architecture=variant.architecture, vectors=vectors)
+        return Row(self.name, variant.system, self._tagging(variant.name, settings))
+
+    def against(self, variants: Iterable[_Variant]) -> list[Row]:
+        return compared(self.cwblstm(), *map(self.variant, variants))
 
     def description(self) -> Row:
-        return Row(
-            self.name, "Corpus", Description(self._corpus, "corpus", self._vectors, self._folder)
-        )
+        experiment = Description(self._corpus, "corpus", self._vectors, given=self._given)
+        return Row(self.name, "Corpus", experiment)
 
     def tuned(self) -> Row:
         recipe = TunedRecipe(TunedSettings(vectors=self._options.vectors, **self._changes))
-        experiment = TunedTagging(self._corpus, "tuned", recipe, self._folder)
+        experiment = TunedTagging(self._corpus, "tuned", recipe, given=self._given)
         return Row(self.name, "Tuned", experiment, headline="Tuned: a CharCNN ensemble")
 
 
-def tables(options: Options) -> list[Table]:
-    corpora = {
-        "disease": "ncbi",
-        "drug": "ddi",
-        "clinical": "i2b2" if options.i2b2 else "mtsamples",
-    }
+def _corpora(options: Options) -> dict[str, str]:
+    """By task."""
+    if options.own:
+        return {"own": "own"}
     if options.demo:
-        corpora = {"drug": "sample-notes"}
-    tasks = [_Task(name, corpus, options) for name, corpus in corpora.items()]
+        return {"drug": "sample-notes"}
+    return {"disease": "ncbi", "drug": "ddi", "clinical": "i2b2" if options.i2b2 else "mtsamples"}
+
+
+def tables(options: Options) -> list[Table]:
+    tasks = [_Task(name, corpus, options) for name, corpus in _corpora(options).items()]
 
     def against(variants: Iterable[_Variant]) -> list[Row]:
-        return [row for t in tasks for row in compared(t.cwblstm(), *map(t.variant, variants))]
+        return [row for task in tasks for row in task.against(variants)]
 
-    def alone(name: str) -> list[Row]:
-        return [task.cwblstm() for task in tasks if task.name == name]
+    def alone(*names: str) -> list[Row]:
+        return [task.cwblstm() for task in tasks if task.name in names]
 
     def table(number: int, title: str, view: Any, rows: list[Row], note: str, **more: Any) -> Table:
         heading = f"Paper 2, Table {number}: {title}"
@@ -113,15 +128,39 @@ def tables(options: Options) -> list[Table]:
         return table(number, title, views.TaggerScores, rows, f"{scoring}.", groups=groups)
 
     described = [task.description() for task in tasks]
+    judged = [task for task in tasks if task.name in ("disease", "drug")]
+    unseen = [] if options.own or options.demo else [_Task("bc5cdr", "bc5cdr", options)]
     return [
         table(1, "the corpora", views.CorpusSizes, described, _LOST),
         scores(2, "comparison with the baselines", against(_BASELINES)),
         scores(3, "diseases, beside published systems", alone("disease")),
-        scores(4, "drugs, beside published systems", alone("drug")),
+        table(4, "drugs, beside published systems", views.ByPart, alone("drug"), f"{scoring}."),
         scores(5, "removing features", against(_FEWER_FEATURES), "ablation"),
         table(6, "words without a pretrained vector", views.WordsWithoutVectors, described, _WORDS),
         scores(7, "the CRF and the second direction", against(_SIMPLER_LAYERS), "ablation"),
-        table(8, "nearest training words", views.Neighbours, alone("drug"), _NEIGHBOURS, seeds=1),
+        table(
+            8,
+            "nearest training words",
+            views.Neighbours,
+            alone("drug", "own"),
+            _NEIGHBOURS,
+            seeds=1,
+        ),
+        Table(
+            "sensitivity-entities",
+            "Paper 2 under other rules for the epoch",
+            views.EpochRules,
+            [row for task in judged for row in task.against(_PRIMARY)],
+            groups=("sensitivity",),
+        ),
+        Table(
+            "replicate-entities",
+            "Paper 2's primary claims on another corpus",
+            views.ByPart,
+            [row for task in unseen for row in task.against(_PRIMARY)],
+            notes=(f"{scoring}.",),
+            groups=("replicate",),
+        ),
         Table(
             "tuned-entities",
             "Our tuned system, a CharCNN ensemble",

@@ -72,3 +72,44 @@ class Neighbours(View):
             nearest = {f"By {space}": ", ".join(words) for space, words in spaces.items()}
             rows.append({"Word": word} | nearest | self.archive_cell(row))
         return [Sheet.of(self.table.title, rows, self.notes())]
+
+
+class ByPart(TaggerScores):
+    """The scores, and then F on each type, each source and each length of entity."""
+
+    def row_data(self, row: Row) -> dict[str, Any]:
+        runs = self.runs(row)
+        parts = {p: summaries.sample(runs, part=p).runs.mean() for p in summaries.parts(runs)}
+        return super().row_data(row) | {"f1_by_part": parts}
+
+    def sheets(self) -> list[Sheet]:
+        rows = []
+        for row in self.table.rows:
+            parts = self.row_data(row)["f1_by_part"]
+            rows.append({"System": row.system} | {p: f"{f1:.2f}" for p, f1 in parts.items()})
+        note = "A predicted entity counts under its own type and length, and a miss under gold's."
+        return [*super().sheets(), Sheet.of("Mean F by part", rows, [note])]
+
+
+class EpochRules(View):
+    """Each row's mean F when its epoch is picked otherwise. No reported score is picked so."""
+
+    def row_data(self, row: Row) -> dict[str, Any]:
+        runs = self.runs(row)
+        rules = {r: summaries.sample(runs, part=r).runs.mean() for r in summaries.EPOCH_RULES}
+        return super().row_data(row) | {"f1_by_rule": rules}
+
+    def sheets(self) -> list[Sheet]:
+        rows = []
+        for row in self.table.rows:
+            data = self.row_data(row)
+            cells = {"System": row.system, "n": str(data["n"]), "Reported F": f"{data['f1']:.2f}"}
+            cells |= {rule.capitalize(): f"{f1:.2f}" for rule, f1 in data["f1_by_rule"].items()}
+            rows.append(self.place(row) | cells | self.archive_cell(row))
+        notes = [
+            "We pick the epoch on dev. The authors' code scores every second epoch on test, so one "
+            "rule takes the best of those, which is no fair score. Every run reaches epoch 6.",
+            "Epochs are those of the run that picks one, up to where it stopped. For DDI, that run "
+            "trains on four fifths of train.",
+        ]
+        return [Sheet.of(self.table.title, rows, [*notes, *self.notes()])]

@@ -1,0 +1,40 @@
+"""Timing the two recurrent cells against each other."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bgru_attention.training import Recipe
+from experiments.papers.bgru.experiments import Network
+from experiments.runs.experiment import Outcome
+
+
+@dataclass(frozen=True)
+class CellTimes(Network):
+    """The GRU's and the LSTM's training time. They take turns by epoch, so both meet any load."""
+
+    describes = True
+    measures = ("training seconds",)
+
+    def _recipes(self) -> dict[str, Recipe]:
+        return {cell: self.recipe.with_settings(cell=cell) for cell in ("gru", "lstm")}
+
+    def warm_up(self) -> None:
+        for recipe in self._recipes().values():
+            Network(self.corpus, "", self.split, recipe=recipe, given=self.given).warm_up()
+
+    def faults(self, outcome: Outcome) -> Iterator[str]:
+        """A time cannot be checked."""
+        yield from ()
+
+    def run(self, seed: int) -> Outcome:
+        found = self.candidates(self.rounds()[0].train)
+        epochs = {cell: r.epochs(found, self.schema, seed) for cell, r in self._recipes().items()}
+        seconds = dict.fromkeys(epochs, 0.0)
+        for epoch in range(self.recipe.settings.epochs):
+            for cell in sorted(epochs, reverse=(seed + epoch) % 2 == 1):
+                started = time.process_time()
+                next(epochs[cell])
+                seconds[cell] += time.process_time() - started
+        rounded = {cell: round(value, 3) for cell, value in seconds.items()}
+        return {"measures": {"training seconds": rounded}, "documents": {}}
