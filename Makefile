@@ -21,37 +21,46 @@ ifneq ($(wildcard ../shared/mirror),)
 export BIOREPRO_MIRROR ?= $(abspath ../shared/mirror)
 endif
 
-TABLES := table1 table2 table3 settings ablation tuned $(addprefix ner-table,1 2 3 4 5 6 7 8)
+TABLES := table1 table2 table3 settings ablation tuned cross-validation sensitivity replicate \
+	table1-cv settings-cv $(addprefix ner-table,1 2 3 4 5 6 7 8)
 
 # A variable that none of the named targets reads is a mistake, such as SEED for SEEDS.
 named = $(filter $1,$(MAKECMDGOALS))
 READ := VENV PYTHON BACKEND CUDA CXX BIOREPRO_CACHE BIOREPRO_MIRROR \
-	$(if $(call named,$(TABLES) tables),SEEDS JOBS DEVICE SLURM I2B2 VECTORS) \
+	$(if $(call named,$(TABLES) tables),SEEDS SET JOBS DEVICE SLURM I2B2 VECTORS) \
+	$(if $(call named,reproduce),JOBS DEVICE SLURM) \
 	$(if $(call named,demo),SEEDS JOBS DEVICE VECTORS) \
 	$(if $(call named,claims),I2B2) \
+	$(if $(call named,claims report),FRESH) \
 	$(if $(call named,install submission gpu-check),DEVICE) \
 	$(if $(call named,analyser embeddings),PUBMED)
 GIVEN := $(foreach name,$(.VARIABLES),$(if $(filter command line,$(origin $(name))),$(name)))
 $(foreach name,$(filter-out $(READ) -%,$(GIVEN)),$(error $(name) has no effect on `make $(MAKECMDGOALS)`; see `make help`))
 
 # Paths reach the commands through the environment, so spaces and quotes in them are safe.
-export SEEDS JOBS DEVICE BACKEND SLURM I2B2 VECTORS PUBMED PYTHON
+export SEEDS SET JOBS DEVICE BACKEND SLURM I2B2 VECTORS PUBMED PYTHON
 WHERE = $(if $(DEVICE),--device "$$DEVICE")
 OPTIONS = $(WHERE) $(if $(SEEDS),--seeds "$$SEEDS") $(if $(JOBS),--jobs "$$JOBS") \
 	$(if $(SLURM),--slurm "$$SLURM") \
-	$(if $(I2B2),--i2b2 "$$I2B2") $(if $(VECTORS),--vectors "$$VECTORS")
+	$(if $(I2B2),--i2b2 "$$I2B2") $(if $(VECTORS),--vectors "$$VECTORS") \
+	$(if $(SET),--set "$$SET")
+OWN_RUNS = $(if $(filter-out 0,$(FRESH)),--fresh)
 SAMPLE := experiments/corpora/sample
 
-.PHONY: help install $(TABLES) tables verify claims report submission demo data analyser \
+.PHONY: help install $(TABLES) tables reproduce verify claims report submission demo data analyser \
 	embeddings models gpu-check bench test lint clean
 .NOTPARALLEL:
 
 help:
 	@echo "verify            score the archived runs again, and check the generated tables"
-	@echo "claims, report    the verdicts, in the terminal or as out/report.html"
+	@echo "claims, report    the verdicts, in the terminal or as out/report.html; FRESH=1 for your runs"
 	@echo "table1 .. table3  train paper 1's tables; settings trains its smaller claims"
 	@echo "ner-table1 .. 8   train paper 2's tables"
 	@echo "ablation, tables  train both papers' ablations, or everything"
+	@echo "cross-validation  paper 1's Table 1 and smaller claims, as its verdicts use them"
+	@echo "sensitivity       the primary claims under other readings of the papers"
+	@echo "replicate         the primary claims on corpora that the papers never saw"
+	@echo "reproduce         train every run that the archive has, and compare"
 	@echo "tuned             train our best settings, beside the papers'"
 	@echo "gpu-check         parity with Theano-PyMC, and speed, on a GPU"
 	@echo "demo              both papers on a bundled sample; downloads no corpus"
@@ -59,7 +68,7 @@ help:
 	@echo "data              download every corpus"
 	@echo "analyser, models, embeddings PUBMED=path   rebuild the bundled assets"
 	@echo "install, test, lint, bench, clean"
-	@echo "Variables of the tables: SEEDS JOBS DEVICE SLURM I2B2 VECTORS"
+	@echo "Variables of the tables: SEEDS SET JOBS DEVICE SLURM I2B2 VECTORS"
 	@echo "Variables of every target: BACKEND CUDA PYTHON CXX BIOREPRO_CACHE BIOREPRO_MIRROR"
 
 install: $(VENV)/installed $(if $(filter jax,$(BACKEND)),$(VENV)/installed-jax) \
@@ -81,11 +90,17 @@ $(TABLES): install $(if $(SLURM),$(VENV)/installed-slurm)
 tables: install $(if $(SLURM),$(VENV)/installed-slurm)
 	@$(RUN) table all $(OPTIONS)
 
-verify report data: install
+reproduce: install $(if $(SLURM),$(VENV)/installed-slurm)
+	@$(RUN) table all --all-seeds $(OPTIONS)
+
+verify data: install
 	@$(RUN) $@
 
+report: install
+	@$(RUN) report $(OWN_RUNS)
+
 claims: install
-	@$(RUN) claims $(if $(I2B2),--i2b2 "$$I2B2")
+	@$(RUN) claims $(OWN_RUNS) $(if $(I2B2),--i2b2 "$$I2B2")
 
 submission: install
 	@$(RUN) submission $(WHERE)

@@ -2,13 +2,14 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from bgru_attention.schema import BB, Schema, pairs
 from preprocessing import analyser, trees
 from preprocessing.document import Document, Entity, Sentence
 from preprocessing.errors import InputError
+from preprocessing.ledger import count_unlearnable
 from preprocessing.tokens import gdep_tokens, sentence_tokens
 
 MOST_PAIRS = 10_000  # In one sentence. The most in BB-event is under a hundred.
@@ -117,3 +118,10 @@ def _contexts(document: Document) -> Iterator[Context]:
             for entity, tokens in inside[sentence].items()
         )
         yield Context(document.parse[sentence], heads, tuple(mentions))
+
+
+def count_losses(documents: Sequence[Document], schema: Schema, name: str, remedy: str) -> None:
+    """Count aloud the relations that no candidate has. Refuse a corpus if that is most."""
+    total = len({(d.id, r.type, r.source, r.target) for d in documents for r in d.relations})
+    lost = max(total - sum(bool(c.label) for c in candidates(documents, schema)), 0)
+    count_unlearnable(name, lost, total, "relations", "cross sentences or share their pair", remedy)

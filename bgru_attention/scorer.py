@@ -89,31 +89,46 @@ def count_labelled(
     return Counts.total(count_kinds(document, predicted[document.id], schema) for document in gold)
 
 
-def count_from_text(gold: Document, predicted: Document, exact: bool) -> Counts:
-    """`count`, for events between predicted entities. An event with an unmatched one is wrong.
+def count_from_text(
+    gold: Document, predicted: Document, exact: bool, kind: Kind = LIVES_IN
+) -> Counts:
+    """`count`, for relations between predicted entities. One with an unmatched entity is wrong.
 
-    A predicted entity stands for the gold one of its type that has the same characters or, unless
+    A predicted entity stands for the gold one of its type that has the same spans or, unless
     `exact`, for the one that it overlaps most by the Jaccard index.
     """
+    same = {(entity.type, entity.spans): entity.id for entity in gold.entities}
+    given = {(entity.id, entity.type, entity.spans) for entity in gold.entities}
+    matches = {}
+    for entity in predicted.entities:
+        if (entity.id, entity.type, entity.spans) in given:
+            matches[entity.id] = entity.id
+        elif (entity.type, entity.spans) in same:
+            matches[entity.id] = same[entity.type, entity.spans]
+        elif not exact and (name := _most_overlapped(entity, gold.entities)):
+            matches[entity.id] = name
+    found = pairs(predicted, kind)
+    matched = [(matches[a], matches[b]) for a, b in found if a in matches and b in matches]
+    counts = count(gold, matched, kind)
+    return counts._replace(fp=counts.fp + len(found) - len(matched))
+
+
+def _most_overlapped(entity: Entity, others: Iterable[Entity]) -> str:
+    """The id of one of its own type, or nothing."""
 
     def characters(entity: Entity) -> set[int]:
         return {n for start, end in entity.spans for n in range(start, end)}
 
-    matches = {}
-    for entity in predicted.entities:
-        ours = characters(entity)
-        theirs = ((characters(e), e.id) for e in gold.entities if e.type == entity.type)
-        share, name = max(((len(ours & c) / len(ours | c), n) for c, n in theirs), default=(0, ""))
-        if share == 1 or (share and not exact):
-            matches[entity.id] = name
-    found = events(predicted)
-    matched = [(matches[b], matches[at]) for b, at in found if b in matches and at in matches]
-    counts = count(gold, matched)
-    return counts._replace(fp=counts.fp + len(found) - len(matched))
+    ours = characters(entity)
+    theirs = ((characters(other), other.id) for other in others if other.type == entity.type)
+    share, name = max(((len(ours & c) / len(ours | c), n) for c, n in theirs), default=(0, ""))
+    return name if share else ""
 
 
-def read_predictions(gold: Sequence[Document], path: Path, ledger: Ledger) -> Iterator[list[Pair]]:
-    """Each gold document's predicted events. As in the shared task, each needs its .a2 file."""
+def read_a2_files(
+    gold: Sequence[Document], path: Path, ledger: Ledger
+) -> Iterator[tuple[files.Stored, Document]]:
+    """Each gold document with its .a2 file's relations. As in the shared task, each needs one."""
     found: dict[str, files.Stored] = {}
     for file in folders.walk(path):
         if files.suffix(file) == ".a2" and found.setdefault(files.stem(file), file) is not file:
@@ -124,7 +139,12 @@ def read_predictions(gold: Sequence[Document], path: Path, ledger: Ledger) -> It
         if document.id not in found:
             raise InputError(f"{path}: {document.id}.a2 is missing; an empty file means no events")
         file = found[document.id]
-        predicted = standoff.annotate(replace(document, relations=()), [file], ledger)
+        yield file, standoff.annotate(replace(document, relations=()), [file], ledger)
+
+
+def read_predictions(gold: Sequence[Document], path: Path, ledger: Ledger) -> Iterator[list[Pair]]:
+    """Each gold document's predicted events, which must be of BB-event's kind."""
+    for document, (file, predicted) in zip(gold, read_a2_files(gold, path, ledger), strict=True):
         if len(predicted.entities) > len(document.entities):
             raise InputError(f"{file}: adds entities; BB-event links those of the .a1 file")
         if odd := [r.type for r in predicted.relations if r.type != LIVES_IN.type]:

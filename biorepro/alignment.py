@@ -35,7 +35,8 @@ def _squeezed(document: Document) -> Document:
         entity._replace(spans=tuple((moved[start], moved[end]) for start, end in spans))
         for entity, spans in zip(document.entities, joined, strict=True)
     )
-    return Document(document.id, squeeze(text), tuple(entities))
+    links = document.relations, document.equivalences
+    return Document(document.id, squeeze(text), tuple(entities), *links)
 
 
 def _shifted(entity: Entity, by: int) -> Entity:
@@ -88,6 +89,14 @@ def by_document(gold: Sequence[Document], predicted: Sequence[Document], source:
     else:
         matches = _matched(gold, predicted, source)
     return [Unit(list(a.entities), list(b.entities)) for a, b in zip(gold, matches, strict=True)]
+
+
+def whole_documents(
+    gold: Sequence[Document], predicted: Sequence[Document], source: str
+) -> list[tuple[Document, Document]]:
+    """Each gold document with the predicted one of its text, both without their white space."""
+    gold, predicted = list(map(_squeezed, gold)), list(map(_squeezed, predicted))
+    return list(zip(gold, _matched(gold, predicted, source), strict=True))
 
 
 def by_sentence(document: Document, unit: Unit) -> list[Unit]:

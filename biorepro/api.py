@@ -1,6 +1,6 @@
 """The functions of `import biorepro`. Each imports what it needs when it runs, to start quickly."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Union, overload
@@ -122,18 +122,17 @@ def train(
     seed: int = 0,
     types: Collection[str] = (),
     vectors: Place | None = None,
+    settings: Mapping[str, object] | None = None,
     format: str | None = None,
     skip_mismatches: bool = False,
 ) -> "Trained":
     """Train a tagger or a relation model on a corpus's path or its documents, and save it to `out`.
 
     `dev` picks the epoch, up to `epochs`. `types` limits what is learned. `vectors` is a file of
-    word vectors, for a tagger.
+    word vectors, for a tagger. `settings` changes the preset's, as `--set` does.
     """
     from biorepro import training
 
-    if task not in ("ner", "relations"):
-        raise InputError(f"{task}: the task is ner or relations")
     request = training.Request(
         corpus=corpus,
         dev=dev,
@@ -144,14 +143,18 @@ def train(
         types=frozenset([types] if isinstance(types, str) else types),
         vectors=Path(vectors) if vectors else None,
         reading=Reading(format, skip_mismatches),
+        changes=settings or {},
     )
-    return training.train_tagger(request) if task == "ner" else training.train_linker(request)
+    plan = training.plan(task, request)
+    trained = plan.train(seed)
+    plan.keep(trained)
+    return trained
 
 
 def score(
     gold: Corpus,
     predictions: Corpus,
-    task: Literal["entities", "bb"] = "entities",
+    task: Literal["entities", "relations", "bb"] = "entities",
     *,
     ignore_types: bool = False,
     format: str | None = None,
@@ -159,11 +162,13 @@ def score(
 ) -> "Score":
     """Score predictions against gold annotations. Each is a corpus's path, or its documents.
 
-    Entities must match in span and type. `bb` is the official score of Lives_In events.
+    Entities must match in span and type, and relations in type and in both entities. `bb` is
+    the official score of Lives_In events.
     """
     from biorepro import scoring
 
-    if task not in ("entities", "bb"):
-        raise InputError(f"{task}: the task is entities or bb")
+    if task not in ("entities", "relations", "bb"):
+        raise InputError(f"{task}: the task is entities, relations or bb")
     judge = scoring.Judge(gold, Reading(format, skip_mismatches), ignore_types)
-    return judge.entities(predictions) if task == "entities" else judge.events(predictions)
+    scorers = {"entities": judge.entities, "relations": judge.relations, "bb": judge.events}
+    return scorers[task](predictions)

@@ -6,11 +6,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from bgru_attention import schema
 from bgru_attention import scorer as event_scorer
 from biorepro import alignment
 from biorepro.alignment import Unit
 from biorepro.sources import Corpus, Reading, name_of
 from cwblstm import scorer as entity_scorer
+from preprocessing import files, folders
 from preprocessing.counts import Counts
 from preprocessing.document import Document
 from preprocessing.errors import InputError
@@ -62,6 +64,44 @@ class Judge:
     def events(self, predictions: Corpus) -> Score:
         return Score(Counts.total(self.event_counts(predictions)))
 
+    def relations(self, predictions: Corpus) -> Score:
+        each = self.relation_counts(predictions)
+        types = {name: Counts.total(counts[name] for counts in each) for name in each[0]}
+        return Score(Counts.total(types.values()), types)
+
+    def relation_counts(self, predictions: Corpus) -> list[dict[str, Counts]]:
+        """Each gold document's counts by type. Predicted entities match by their spans and type."""
+        kinds = schema.of(self.documents)
+        if not kinds:
+            raise InputError(f"{self.name}: holds no relation to score against")
+        source = name_of(predictions, "the predictions")
+        predicted = _without_given_relations(self._with_relations(predictions))
+        predicted = [schema.with_its_type_names(document, kinds) for document in predicted]
+        found, wanted = schema.of(predicted), {kind.type for kind in kinds}
+        if found and wanted.isdisjoint(kind.type for kind in found):
+            raise InputError(
+                f"no type of relation is shared: {self.name} has {', '.join(sorted(wanted))}, and "
+                f"{source} has {', '.join(kind.type for kind in found)}"
+            )
+        kinds += tuple(kind for kind in found if kind.type not in wanted)
+        gold = self.documents
+        if self._ignore_types:
+            gold, predicted = list(map(_untyped, gold)), list(map(_untyped, predicted))
+        return [
+            {kind.type: event_scorer.count_from_text(ours, theirs, True, kind) for kind in kinds}
+            for ours, theirs in alignment.whole_documents(gold, predicted, source)
+        ]
+
+    def _with_relations(self, predictions: Corpus) -> Sequence[Document]:
+        """A corpus or, as the shared tasks take them, .a2 files that link the gold entities."""
+        if isinstance(predictions, str | PathLike):
+            endings = _endings(predictions)
+            if ".a2" in endings and ".txt" not in endings:
+                with self._reading.ledger() as ledger:
+                    read = event_scorer.read_a2_files(self.documents, Path(predictions), ledger)
+                    return [document for _, document in read]
+        return self._reading.documents(predictions)
+
     def entity_units(self, predictions: Corpus) -> list[Unit]:
         """Each gold document's entities, with those that were predicted for it."""
         if not any(document.entities for document in self.documents):
@@ -82,7 +122,7 @@ class Judge:
         """Each gold document's counts, for a folder or zip of .a2 files, or for documents."""
         if not self.has_events:
             raise InputError(f"{self.name}: holds no Lives_In event to score against")
-        if isinstance(predictions, str | PathLike):
+        if isinstance(predictions, str | PathLike) and ".a2" in _endings(predictions):
             with self._reading.ledger() as ledger:
                 pairs = list(
                     event_scorer.read_predictions(self.documents, Path(predictions), ledger)
@@ -92,6 +132,12 @@ class Judge:
         if odd := sorted(by_id.keys() ^ {document.id for document in self.documents}):
             raise InputError(f"the document {odd[0]} is in only one of gold and the predictions")
         return [_count_events(document, by_id[document.id]) for document in self.documents]
+
+
+def _endings(corpus: Corpus) -> set[str]:
+    """Those of its files, if it is a path."""
+    stored = folders.walk(Path(corpus)) if isinstance(corpus, str | PathLike) else []
+    return {files.suffix(file) for file in stored}
 
 
 def _count_events(gold: Document, predicted: Document) -> Counts:
@@ -126,4 +172,20 @@ def _without_given(documents: Sequence[Document]) -> Sequence[Document]:
             ledger.note(what, entity.type, entity.type in given)
     return [
         replace(d, entities=tuple(e for e in d.entities if e.type in predicted)) for d in documents
+    ]
+
+
+def _without_given_relations(documents: Sequence[Document]) -> Sequence[Document]:
+    """Likewise for the relations that `relate` passed through."""
+    relations = [relation for document in documents for relation in document.relations]
+    predicted = {relation.type for relation in relations if relation.confidence is not None}
+    if not predicted:
+        return documents
+    with Ledger() as ledger:
+        what = "Skipped relations that were passed through, not predicted: they have no confidence"
+        for relation in relations:
+            ledger.note(what, relation.type, relation.type not in predicted)
+    return [
+        replace(d, relations=tuple(r for r in d.relations if r.type in predicted))
+        for d in documents
     ]

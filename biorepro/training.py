@@ -1,36 +1,35 @@
 """Training a model on a user's corpus: what is checked before, and what is said after."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
+from bgru_attention import candidates, schema
 from bgru_attention import presets as linker_presets
-from bgru_attention import schema
 from bgru_attention import storage as linker_storage
 from bgru_attention import training as linker_training
-from bgru_attention.candidates import candidates, parsed
-from bgru_attention.linker import Linker
 from biorepro.sources import Corpus, Place, Reading, name_of
+from cwblstm import features
 from cwblstm import presets as tagger_presets
 from cwblstm import storage as tagger_storage
 from cwblstm import training as tagger_training
-from cwblstm.features import examples_of
 from cwblstm.tagger import Tagger
-from preprocessing import archives, files, outputs
+from preprocessing import archives, files, outputs, settings
 from preprocessing.document import Document, with_entities
 from preprocessing.errors import InputError
 from preprocessing.formats.writing import FORMAT_ENDINGS
 from preprocessing.ledger import Ledger
 from preprocessing.messages import say
+from preprocessing.settings import Changes
 from preprocessing.splits import at_least_five, hold_out
 from preprocessing.vectors import table
 from theano_backend.epochs import Epoch
 
 _LINKER_EPOCHS = 5  # The most that the paper tries.
 _LEAST_F = 1
+_CHOOSE_TYPES = "choose types that it can learn with --types"
 
 Annotations = Literal["entities", "relations"]
 
@@ -48,6 +47,7 @@ class Request:
     types: frozenset[str]
     vectors: Path | None
     reading: Reading
+    changes: Changes
 
     @property
     def name(self) -> str:
@@ -77,60 +77,119 @@ class Trained:
         )
 
 
-def train_tagger(request: Request) -> Trained:
-    recipe = _preset(tagger_presets.PRESETS, request)
+@dataclass(frozen=True)
+class Plan:
+    """A request whose corpora have been read and checked. `fit` trains a model from a seed.
+
+    `documents` are all that training reads.
+    """
+
+    request: Request
+    what: Annotations
+    documents: Sequence[Document]
+    fit: Callable[[int], tuple[Epoch, float]]
+
+    def train(self, seed: int) -> Trained:
+        try:
+            best, f1 = self.fit(seed)
+        except FloatingPointError as error:
+            raise InputError(
+                f"{self.request.name}: training diverged, since {error}; try another --seed"
+            ) from None
+        scored_on: Any = "training" if self.request.dev is None else "dev"
+        return Trained(best.model, best.number, f1, scored_on)
+
+    def keep(self, trained: Trained) -> None:
+        """Save a model, if the request has a place for it. Refuse one that learned nothing."""
+        if trained.f1 < _LEAST_F:
+            raise InputError(
+                f"{self.request.name}: nothing was learned (F {trained.f1:.2f} on the "
+                f"{trained.scored_on} data), so no model was written; give more --epochs, or more "
+                "annotated text"
+            )
+        if self.request.out:
+            trained.save(self.request.out)
+
+
+def plan(task: str, request: Request) -> Plan:
+    if task not in ("ner", "relations"):
+        raise InputError(f"{task}: the task is ner or relations")
+    return _plan_tagger(request) if task == "ner" else _plan_linker(request)
+
+
+def _plan_tagger(request: Request) -> Plan:
+    recipe = _recipe(tagger_presets.PRESETS, request, "this tagger")
     train, dev = _read(request, tagger_storage.KIND, "entities")
-    recipe = recipe.with_settings(epochs=request.epochs or recipe.settings.epochs)
-    entities = sum(len(document.entities) for document in train)
     prepared = list(map(recipe.prepare, train if dev else _splittable(train, request, "entities")))
-    kept = sum(len(document.expressible()) for document in prepared)
-    _count_losses(
-        request, kept, entities, "entities", "are nested, discontinuous or off token edges"
-    )
+    features.count_losses(prepared, request.name, _CHOOSE_TYPES)
     if request.vectors:
         recipe = recipe.with_settings(vectors=str(request.vectors.absolute()))
-        words = (word for example in examples_of(prepared) for word in example.words)
+        words = (word for example in features.examples_of(prepared) for word in example.words)
         table.check_coverage(recipe.settings.vectors, words)
     picking = list(map(recipe.prepare, dev))
-    with _diverging(request):
-        best = tagger_training.fit(recipe, prepared, picking, request.seed, _progress())
-    return _finish(request, best, best.model.evaluate(picking or prepared).f1)
+
+    def fit(seed: int) -> tuple[Epoch, float]:
+        best = tagger_training.fit(recipe, prepared, picking, seed, _progress())
+        return best, best.model.evaluate(picking or prepared).f1
+
+    return Plan(request, "entities", [*train, *dev], fit)
 
 
-def train_linker(request: Request) -> Trained:
+def _plan_linker(request: Request) -> Plan:
     if request.vectors:
         raise InputError("a relation model reads the bundled word vectors; leave out `vectors`")
-    recipe = _preset(linker_presets.PRESETS, request)
-    train, dev = _read(request, linker_storage.KIND, "relations")
-    recipe = recipe.with_settings(
-        epochs=request.epochs or max(recipe.settings.epochs, _LINKER_EPOCHS)
-    )
-    relations = len({(d.id, r.type, r.source, r.target) for d in train for r in d.relations})
-    kinds = schema.of(train)
-    train = list(map(parsed, train if dev else _splittable(train, request, "relations")))
-    kept = sum(bool(candidate.label) for candidate in candidates(train, kinds))
-    _count_losses(request, kept, relations, "relations", "cross sentences or share their pair")
-    watch = _progress()
-    with _diverging(request):
+    recipe = _recipe(linker_presets.PRESETS, request, "this relation model", _LINKER_EPOCHS)
+    whole, dev = _read(request, linker_storage.KIND, "relations")
+    kinds = schema.of(whole)
+    train = list(map(candidates.parsed, whole if dev else _splittable(whole, request, "relations")))
+    candidates.count_losses(train, kinds, request.name, _CHOOSE_TYPES)
+    rest, held = hold_out(train)
+    fitting = [] if dev else recipe.examples(rest, kinds)
+    if not (dev or any(candidate.label for candidate in fitting)):
+        raise InputError(f"{request.name} is too small to split, so give --dev")
+
+    def fit(seed: int) -> tuple[Epoch, float]:
+        watch, shortened = _progress(), recipe
         if not dev:
-            rest, held = hold_out(train)
-            found = recipe.examples(rest, kinds)
-            if not any(candidate.label for candidate in found):
-                raise InputError(f"{request.name} is too small to split, so give --dev")
-            picked = linker_training.pick_epoch(
-                recipe.epochs(found, kinds, request.seed), held, watch
-            )
-            recipe = recipe.with_settings(epochs=picked.number)
-        best = linker_training.fit(recipe, train, request.seed, kinds, dev, watch)
-    return _finish(request, best, best.model.evaluate(dev or train).f1)
+            picked = linker_training.pick_epoch(recipe.epochs(fitting, kinds, seed), held, watch)
+            shortened = recipe.with_settings(epochs=picked.number)
+        best = linker_training.fit(shortened, train, seed, kinds, dev, watch)
+        return best, best.model.evaluate(dev or train).f1
+
+    return Plan(request, "relations", [*whole, *dev], fit)
 
 
-def _preset(presets: dict[str, Any], request: Request) -> Any:
+def _recipe(presets: dict[str, Any], request: Request, what: str, least_epochs: int = 1) -> Any:
+    """The preset, with the request's changes. Its own epochs are raised to `least_epochs`."""
     if request.preset not in presets:
         raise InputError(f"{request.preset}: the preset is {' or '.join(presets)}")
     if request.epochs is not None and request.epochs < 1:
         raise InputError("a model needs one epoch or more")
-    return presets[request.preset]
+    for key in ("epochs", "vectors"):
+        if getattr(request, key) and key in request.changes:
+            raise InputError(f"give either --{key} or --set {key}, not both")
+    recipe = presets[request.preset]
+    recipe = recipe.with_settings(
+        epochs=request.epochs or max(recipe.settings.epochs, least_epochs)
+    )
+    changed = settings.changed(recipe.settings, request.changes)
+    known = settings.values(changed).keys()
+    settings.check_keys(request.changes, known, known - changed.idle(), what)
+    return replace(recipe, settings=changed)
+
+
+def read_held_out(plan: Plan, corpus: Corpus, name: str) -> list[Document]:
+    """A test set, with only the types that are to be learned if the request names some."""
+    return _held_out(plan.request, corpus, name, plan.what, _types(plan.documents, plan.what))
+
+
+def _held_out(
+    request: Request, corpus: Corpus, name: str, what: Annotations, learned: frozenset[str]
+) -> list[Document]:
+    documents = request.reading.documents(corpus)
+    if learned.isdisjoint(_types(documents, what)):
+        raise InputError(f"{name} holds no {what} of the types {', '.join(sorted(learned))}")
+    return _only(documents, what, learned) if request.types else documents
 
 
 def _check_model_path(out: Path, kind: str) -> None:
@@ -155,14 +214,11 @@ def _read(request: Request, kind: str, what: Annotations) -> tuple[list[Document
         listed = ", ".join(sorted(present))
         raise InputError(f"{request.name} has no type {min(unknown)}; its {what} are {listed}")
     learned = request.types or present
-    dev = [] if request.dev is None else request.reading.documents(request.dev)
-    if request.dev is not None and learned.isdisjoint(_types(dev, what)):
-        wanted = ", ".join(sorted(learned))
-        raise InputError(f"{name_of(request.dev, 'dev')} holds no {what} of the types {wanted}")
-    if not request.types:
-        return train, dev
-    with Ledger() as ledger:
-        return _only(train, what, learned, ledger), _only(dev, what, learned, ledger)
+    if request.types:
+        train = _only(train, what, learned)
+    if request.dev is None:
+        return train, []
+    return train, _held_out(request, request.dev, name_of(request.dev, "dev"), what, learned)
 
 
 def _types(documents: Sequence[Document], what: Annotations) -> frozenset[str]:
@@ -170,17 +226,18 @@ def _types(documents: Sequence[Document], what: Annotations) -> frozenset[str]:
 
 
 def _only(
-    documents: Sequence[Document], what: Annotations, types: frozenset[str], ledger: Ledger
+    documents: Sequence[Document], what: Annotations, types: frozenset[str]
 ) -> list[Document]:
     narrowed = []
-    for document in documents:
-        for item in getattr(document, what):
-            ledger.note(f"Skipped {what} of other types", item.type, item.type not in types)
-        kept = tuple(item for item in getattr(document, what) if item.type in types)
-        is_tagger = what == "entities"
-        narrowed.append(
-            with_entities(document, kept) if is_tagger else replace(document, relations=kept)
-        )
+    with Ledger() as ledger:
+        for document in documents:
+            for item in getattr(document, what):
+                ledger.note(f"Skipped {what} of other types", item.type, item.type not in types)
+            kept = tuple(item for item in getattr(document, what) if item.type in types)
+            is_tagger = what == "entities"
+            narrowed.append(
+                with_entities(document, kept) if is_tagger else replace(document, relations=kept)
+            )
     return narrowed
 
 
@@ -194,27 +251,6 @@ def _splittable(documents: list[Document], request: Request, what: Annotations) 
     return documents
 
 
-def _count_losses(request: Request, kept: int, total: int, what: str, cause: str) -> None:
-    lost = max(total - kept, 0)
-    if lost > total / 2:
-        raise InputError(
-            f"{request.name}: {lost:,} of its {total:,} {what} {cause}, so the model could not "
-            "learn them; choose types that it can learn with --types"
-        )
-    with Ledger() as ledger:
-        ledger.note(f"{what.capitalize()} that cannot be learned, since they {cause}", count=lost)
-
-
-@contextmanager
-def _diverging(request: Request) -> Iterator[None]:
-    try:
-        yield
-    except FloatingPointError as error:
-        raise InputError(
-            f"{request.name}: training diverged, since {error}; try another --seed"
-        ) from None
-
-
 def _progress() -> Callable[[Epoch], None]:
     """An epoch's F is not shown: it is of a network that may not be the one that is saved."""
     best = 0.0
@@ -226,15 +262,3 @@ def _progress() -> Callable[[Epoch], None]:
         say(f"Epoch {epoch.number}: loss {epoch.loss:.3f}{', the best so far' if improved else ''}")
 
     return watch
-
-
-def _finish(request: Request, best: Epoch[Tagger] | Epoch[Linker], f1: float) -> Trained:
-    trained = Trained(best.model, best.number, f1, "training" if request.dev is None else "dev")
-    if f1 < _LEAST_F:
-        raise InputError(
-            f"{request.name}: nothing was learned (F {f1:.2f} on the {trained.scored_on} data), "
-            "so no model was written; give more --epochs, or more annotated text"
-        )
-    if request.out:
-        trained.save(request.out)
-    return trained

@@ -1,11 +1,12 @@
 """A document as the tagger sees it: sentences of tokens, with POS tags and gold BIO tags."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from preprocessing import analyser, bio
 from preprocessing.document import Document, Entity, Span
+from preprocessing.ledger import count_unlearnable
 from preprocessing.tokens import sentence_tokens, words_at
 
 
@@ -39,3 +40,11 @@ def prepare(document: Document) -> Prepared:
 
 def examples_of(documents: Iterable[Prepared]) -> list[Example]:
     return [example for document in documents for example in document.examples]
+
+
+def count_losses(documents: Sequence[Prepared], name: str, remedy: str) -> None:
+    """Count aloud the entities that BIO tags cannot express. Refuse a corpus if that is most."""
+    total = sum(len(prepared.document.entities) for prepared in documents)
+    lost = total - sum(len(prepared.expressible()) for prepared in documents)
+    cause = "are nested, discontinuous or off token edges"
+    count_unlearnable(name, lost, total, "entities", cause, remedy)

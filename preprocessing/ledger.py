@@ -80,3 +80,14 @@ class Ledger:
                 say(line)
         if raised is None and self.failures:
             raise self.failure("the others were written")
+
+
+def count_unlearnable(name: str, lost: int, total: int, what: str, cause: str, remedy: str) -> None:
+    """Count aloud the annotations that a model cannot learn. Refuse a corpus if that is most."""
+    if lost > total / 2:
+        raise InputError(
+            f"{name}: {lost:,} of its {total:,} {what} {cause}, so the model could not learn "
+            f"them; {remedy}"
+        )
+    with Ledger() as ledger:
+        ledger.note(f"{what.capitalize()} that cannot be learned, since they {cause}", count=lost)

@@ -6,7 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from preprocessing.document import Document
+from preprocessing.document import Document, squeeze
+from preprocessing.errors import InputError
+from preprocessing.ledger import Ledger
+from preprocessing.messages import say
 from preprocessing.sentences import sentences_of
 
 Documents = tuple[Document, ...]
@@ -59,14 +62,27 @@ def folds(
     ]
 
 
+def check_apart(seen: Iterable[Document], test: Sequence[Document], name: str) -> None:
+    """Count the test documents whose text training has seen. Refuse them if that is most."""
+    texts = {squeeze(document.text) for document in seen}
+    shared = sum(squeeze(document.text) in texts for document in test)
+    if shared > len(test) / 2:
+        raise InputError(
+            f"{name}: {shared:,} of its {len(test):,} documents are also trained or tuned on, so "
+            "its score would mean nothing; give a test set of other documents"
+        )
+    if shared:
+        say(f"{name}: {shared:,} of its {len(test):,} documents are also trained or tuned on.")
+
+
 def at_least_five(documents: Sequence[Document]) -> Documents:
     """The documents or, where they are too few to split, as in a CoNLL file, their sentences."""
     if len({document.id for document in documents}) < _FEWEST_DOCUMENTS:
-        return by_sentences(documents)
+        return _by_sentences(documents)
     return tuple(documents)
 
 
-def by_sentences(documents: Iterable[Document]) -> Documents:
+def _by_sentences(documents: Sequence[Document]) -> Documents:
     """Each sentence as a document of its own, with the annotations that lie wholly inside it."""
     pieces = []
     for document in documents:
@@ -92,4 +108,9 @@ def by_sentences(documents: Iterable[Document]) -> Documents:
                 sentences=((0, end - start),),
             )
             pieces.append(piece)
+    with Ledger() as ledger:
+        for what in ("entities", "relations"):
+            before, after = (sum(len(getattr(d, what)) for d in s) for s in (documents, pieces))
+            cause = "cross sentences, which stand in for the corpus's few documents"
+            ledger.note(f"Skipped {what} that {cause}", count=before - after)
     return tuple(pieces)

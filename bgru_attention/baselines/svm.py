@@ -12,6 +12,7 @@ from bgru_attention.candidates import Candidate, candidates
 from bgru_attention.ranking import Ranking
 from bgru_attention.schema import BB, Schema
 from preprocessing.document import Document
+from preprocessing.settings import Margin, Positive
 from preprocessing.splits import Fold
 
 
@@ -19,8 +20,8 @@ from preprocessing.splits import Fold
 class Search:
     """What the cross-validation tries. If `balanced`, each class weighs the same in the loss."""
 
-    costs: tuple[float, ...] = (0.03, 0.1, 0.3, 1, 3, 10, 30)
-    thresholds: tuple[float, ...] = tuple(tenths / 10 for tenths in range(-15, 6))
+    costs: tuple[Positive, ...] = (0.03, 0.1, 0.3, 1, 3, 10, 30)
+    thresholds: tuple[Margin, ...] = tuple(tenths / 10 for tenths in range(-15, 6))
     balanced: bool = True
 
 

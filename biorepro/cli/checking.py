@@ -1,7 +1,7 @@
 """Verdicts, verification and the report. None of these trains anything that the archive holds."""
 
-from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -11,27 +11,47 @@ from preprocessing import files, outputs
 _results = click.option(
     "--results", type=options.EXISTING_FOLDER, help="An archive of runs [ours]."
 )
+_fresh = click.option(
+    "--fresh", is_flag=True, help="Judge the runs that you have trained, and not the archive's."
+)
 
 
 @options.command()
+@click.argument("name", metavar="[ID]", required=False)
 @_results
+@_fresh
 @options.claims
 @options.i2b2
 @options.table_format
 @options.as_json
-def claims(
-    results: Path | None, extra_claims: Path | None, i2b2: Path | None, form: str, as_json: bool
-) -> None:
-    """Print the verdict on every claim. With --i2b2, the clinical runs are done if need be."""
-    from experiments import papers
-    from experiments.report import findings
+def claims(name: str | None, form: str, as_json: bool, **sources: Any) -> None:
+    """Print the verdict on every claim, or explain the verdict on one.
 
-    study = papers.study(results, extra_claims, i2b2)
+    With --i2b2, the clinical runs are done if need be.
+    """
+    from experiments import papers
+    from experiments.report import answers, explanations, findings
+
+    options.refuse_together("--fresh", sources["fresh"], {"--results": sources["results"]})
+    study = papers.study(**sources)
+    verdicts = [study.verdict(name)] if name else study.verdicts
+    answer = answers.answers(study)
     if as_json or form == "json":
-        verdicts = [asdict(v) | {"figure_inside": v.figure_inside} for v in study.verdicts]
-        streams.print_json({"claims": verdicts})
+        data = list(map(findings.data, verdicts))
+        if name:
+            data[0]["explanation"] = dict(explanations.explain(study, verdicts[0]))
+        streams.print_json({"claims": data, "answers": dict(answer), "ours": study.ours})
+        return
+    if form == "csv":
+        streams.print_csv([findings.tidy(verdict) | {"ours": study.ours} for verdict in verdicts])
+        return
+    if name:
+        sections: list[Any] = explanations.explain(study, verdicts[0])
     else:
         streams.print_sheets([*findings.details(study), findings.tally(study)], form)
+        click.echo()
+        sections = [(paper, [text]) for paper, text in answer]
+    streams.print_prose([("Whose runs", [answers.basis(study)]), *sections], form)
 
 
 @options.command()
@@ -68,15 +88,17 @@ def verify(results: Path | None, checkout: Path | None) -> None:
 @options.command()
 @click.option("--out", type=options.NEW_FILE, default="out/report.html", show_default=True)
 @_results
+@_fresh
 @options.claims
-def report(out: Path, results: Path | None, extra_claims: Path | None) -> None:
+def report(out: Path, results: Path | None, fresh: bool, extra_claims: Path | None) -> None:
     """Write the verdicts, tables, plots and mistakes as one HTML page."""
     from experiments import papers
     from experiments.report import page
 
+    options.refuse_together("--fresh", fresh, {"--results": results})
     outputs.check_writable(out)
     outputs.check_kind(out, outputs.PAGE)
-    files.write(out, page.render(papers.study(results, extra_claims)))
+    files.write(out, page.render(papers.study(results, extra_claims, fresh=fresh)))
     click.echo(f"Wrote {out}")
 
 

@@ -14,6 +14,7 @@ from theano_backend import engines
 EXISTING = click.Path(exists=True, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+FORMATS = click.Choice([*READERS, *PAIRED])
 NEW = click.Path(path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -36,6 +37,18 @@ class Group(click.Group):
 
 def command(name: str | None = None) -> Any:
     return click.command(name, cls=Command)
+
+
+def refuse_together(flag: str, value: object, others: dict[str, object]) -> None:
+    """If a flag has a value, none of the others may."""
+    if value and (given := [name for name, other in others.items() if other]):
+        raise click.UsageError(f"{given[0]} would have no effect with {flag}; leave one out")
+
+
+def _parse_changes(_context: click.Context, _option: click.Parameter, pairs: list[str]) -> Any:
+    from preprocessing import settings
+
+    return settings.parse(pairs)
 
 
 def _use_device(context: click.Context, _option: click.Parameter, chosen: str | None) -> None:
@@ -68,7 +81,7 @@ source = click.argument(
 source_format = click.option(
     "--from",
     "form",
-    type=click.Choice([*READERS, *PAIRED]),
+    type=FORMATS,
     help="The input's format [by each file's ending].",
 )
 skip_mismatches = click.option(
@@ -84,6 +97,14 @@ table_format = click.option(
     type=click.Choice(["text", "markdown", "csv", "latex", "json"]),
     default="text",
     help="How to print tables.",
+)
+changes = click.option(
+    "--set",
+    "changes",
+    metavar="KEY=VALUE",
+    multiple=True,
+    callback=_parse_changes,
+    help="Change a setting, such as threshold=0.3. `biorepro settings` lists the keys.",
 )
 claims = click.option(
     "--claims", "extra_claims", type=EXISTING_FILE, help="Your own claims, to add to ours."

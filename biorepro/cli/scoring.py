@@ -67,6 +67,21 @@ def entities(as_json: bool, form: str | None, **others: Any) -> None:
 
 
 @score.command()
+@_gold
+@_predictions
+@click.option("--ignore-types", is_flag=True, help="Match the entities on their spans alone.")
+@options.source_format
+@options.skip_mismatches
+@options.as_json
+def relations(as_json: bool, form: str | None, **others: Any) -> None:
+    """Relations of any types, between given or predicted entities.
+
+    PREDICTIONS is a corpus in any readable format, or a folder or zip of .a2 files.
+    """
+    _show("Relations", api.score(task="relations", format=form, **others), as_json)
+
+
+@score.command()
 @click.argument("file", type=options.EXISTING_FILE)
 @options.as_json
 def conll(file: Path, as_json: bool) -> None:
@@ -83,12 +98,12 @@ def conll(file: Path, as_json: bool) -> None:
 
 
 @options.command()
-@_gold
-@click.argument("a", type=options.EXISTING)
-@click.argument("b", type=options.EXISTING)
+@click.argument("gold")
+@click.argument("a")
+@click.argument("b")
 @click.option(
     "--task",
-    type=click.Choice(["bb", "entities"]),
+    type=click.Choice(["bb", "entities", "relations"]),
     help="What to score [bb if GOLD has Lives_In events].",
 )
 @_ignore_types
@@ -96,22 +111,23 @@ def conll(file: Path, as_json: bool) -> None:
 @options.skip_mismatches
 @options.as_json
 def compare(
-    gold: Path,
-    a: Path,
-    b: Path,
+    gold: str,
+    a: str,
+    b: str,
     task: str | None,
     ignore_types: bool,
     form: str | None,
     skip_mismatches: bool,
     as_json: bool,
 ) -> None:
-    """Test whether two systems' predictions, A and B, differ on GOLD's documents."""
-    from biorepro.comparison import Comparison
-    from biorepro.scoring import Judge
+    """Test whether two systems, A and B, differ on GOLD's documents.
 
-    comparison = Comparison.of(
-        Judge(gold, Reading(form, skip_mismatches), ignore_types), a, b, task
-    )
+    GOLD is a path, or a corpus such as bb or ncbi. A and B are paths of predictions, or archived
+    rows such as bb/svm, with all their seeds.
+    """
+    from biorepro.comparison import Comparison
+
+    comparison = Comparison.of(gold, a, b, task, Reading(form, skip_mismatches), ignore_types)
     if as_json:
         streams.print_json(comparison.data())
     else:

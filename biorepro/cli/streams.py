@@ -1,7 +1,7 @@
 """A command's documents on their way in, and its results on their way out."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -34,3 +34,15 @@ def print_sheets(sheets: Iterable["Sheet"], form: str = "text") -> None:
     from experiments.report.sheets import FORMS
 
     click.echo("\n".join(map(FORMS[form], sheets)), nl=False)
+
+
+def print_csv(lines: Sequence[Mapping[str, Any]]) -> None:
+    from experiments.report.sheets import comma_separated
+
+    click.echo(comma_separated(lines), nl=False)
+
+
+def print_prose(sections: Iterable[tuple[str, Sequence[str]]], form: str = "text") -> None:
+    from experiments.report.sheets import prose
+
+    click.echo(prose(sections, form), nl=False)

@@ -1,6 +1,7 @@
 """Training the tables, and archiving their runs."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -8,12 +9,45 @@ from biorepro.cli import options, streams
 from preprocessing import outputs
 from preprocessing.messages import say
 
+if TYPE_CHECKING:
+    from experiments.corpora.own import OwnFiles
+    from experiments.report.changes import Effect
+    from experiments.report.views import View
+
 _names = click.argument("names", metavar="NAME...", nargs=-1, required=True)
+_jobs = click.option(
+    "--jobs", type=click.IntRange(1), help="Runs at a time [one a core; under JAX, one]."
+)
+_slurm = click.option(
+    "--slurm", metavar="PARTITION", is_eager=True, help="Send the runs to this Slurm partition."
+)
+_SPLIT = click.Path(exists=True, resolve_path=True, path_type=Path)
 
 
-def _refuse_together(flag: str, others: dict[str, object]) -> None:
-    if given := [name for name, value in others.items() if value]:
-        raise click.UsageError(f"{given[0]} would have no effect with {flag}; leave one out")
+def _own_files(train: Path | None, test: Path | None, **others: Any) -> "OwnFiles | None":
+    from experiments.corpora.own import OwnFiles
+
+    if train and test:
+        return OwnFiles(train=train, test=test, **others)
+    if train or test or any(others.values()):
+        raise click.UsageError("a corpus of your own needs both --train and --test")
+    return None
+
+
+def _print(views: "list[View]", effect: "Effect | None", form: str, archived: bool) -> None:
+    if form == "json":
+        data = [view.data() for view in views]
+        rows = [row for each in data for row in each["rows"]]
+        whole = data[0] if len(data) == 1 else {"rows": rows, "tables": data}
+        changes = {"changes": effect.data()} if effect else {}
+        streams.print_json(whole | changes | {"archived": archived})
+    elif form == "csv":
+        beside = effect.tidy() if effect else {}
+        lines = (line for view in views for line in view.tidy())
+        streams.print_csv([line | beside.get(line.get("row", ""), {}) for line in lines])
+    else:
+        sheets = [sheet for view in views for sheet in view.sheets()]
+        streams.print_sheets([*sheets, *(effect.sheets() if effect else [])], form)
 
 
 @options.command()
@@ -21,12 +55,17 @@ def _refuse_together(flag: str, others: dict[str, object]) -> None:
 @click.option(
     "--seeds", type=click.IntRange(1, 1000), help="Runs a row [30 for paper 1, 5 for paper 2]."
 )
-@click.option("--jobs", type=click.IntRange(1), help="Runs at a time [one a core; under JAX, one].")
+@click.option("--all-seeds", is_flag=True, help="As many runs of each row as the archive has.")
+@options.changes
+@click.option("--train", type=_SPLIT, help="Your own corpus to train on, in place of the paper's.")
+@click.option("--dev", type=_SPLIT, help="Its dev set, which picks a tagger's epoch.")
+@click.option("--test", type=_SPLIT, help="Its test set.")
+@click.option("--from", "source_form", type=options.FORMATS, help="Its format [by each ending].")
+@options.skip_mismatches
+@_jobs
 @click.option("--archived", is_flag=True, help="Print the archived runs, and train nothing.")
 @click.option("--demo", is_flag=True, help="Use the bundled sample in place of the corpora.")
-@click.option(
-    "--slurm", metavar="PARTITION", is_eager=True, help="Send the runs to this Slurm partition."
-)
+@_slurm
 @options.i2b2
 @options.vectors
 @options.claims
@@ -36,6 +75,8 @@ def _refuse_together(flag: str, others: dict[str, object]) -> None:
 def table(
     names: tuple[str, ...],
     seeds: int | None,
+    all_seeds: bool,
+    changes: dict[str, str],
     jobs: int | None,
     archived: bool,
     demo: bool,
@@ -45,68 +86,118 @@ def table(
     extra_claims: Path | None,
     form: str,
     as_json: bool,
+    source_form: str | None,
+    **corpus: Any,
 ) -> None:
     """Train a table's rows, and print it.
 
-    NAME is table1, table2, table3, settings, ner-table1 to ner-table8, ablation, tuned or all.
-    Finished runs are cached, so an interrupted table resumes. Ctrl-C prints the seeds that
-    every row has finished.
+    NAME is table1, table2, table3, settings, ner-table1 to ner-table8, ablation, cross-validation,
+    sensitivity, replicate, tuned or all. Finished runs are cached, so an interrupted table
+    resumes. Ctrl-C prints the seeds that every row has finished.
     """
     from experiments import papers
-    from experiments.analysis.manifest import Options
+    from experiments.analysis import manifest, summaries
+    from experiments.report import changes as changing
     from experiments.report import fresh
     from experiments.runs.archive import Archive
 
-    if archived:
-        _refuse_together(
-            "--archived", {"--demo": demo, "--i2b2": i2b2, "--vectors": vectors, "--slurm": slurm}
-        )
-    if demo:
-        _refuse_together("--demo", {"--i2b2": i2b2})
+    own = _own_files(form=source_form, **corpus)
+    other_data = {"--demo": demo, "--i2b2": i2b2, "--train": own}
+    other_runs = other_data | {"--vectors": vectors, "--set": changes}
+    options.refuse_together("--archived", archived, other_runs | {"--slurm": slurm})
+    options.refuse_together("--all-seeds", all_seeds, other_runs | {"--seeds": seeds})
+    options.refuse_together("--demo", demo, {"--i2b2": i2b2, "--train": own})
+    options.refuse_together("--train", own, {"--i2b2": i2b2})
     claims = papers.load_claims(extra_claims)
-    chosen = papers.select(names, Options(demo, i2b2, vectors))
-    if i2b2 and not any(row.experiment.about_corpus.private for t in chosen for row in t.rows):
+    usual = papers.select(names, manifest.Options(demo, i2b2, vectors, own))
+    if i2b2 and not any(row.experiment.about_corpus.private for t in usual for row in t.rows):
         raise click.UsageError(
             f"--i2b2 would have no effect: {' '.join(names)} has no clinical row"
         )
+    form = "json" if as_json else form
+    chosen = changing.apply(usual, changes) if changes else usual
     runs = papers.runs_of(chosen, seeds)
-    stopped = False
+    if archived or all_seeds:
+        stored = Archive.at().load(manifest.experiments(chosen))
+        runs = sorted(stored, key=lambda run: run.seed)
     if archived:
-        results = Archive.at().load(runs)
-        views = [each.view(each, results, claims) for each in chosen]
+        results = summaries.grouped({r: stored[r] for r in runs if not seeds or r.seed < seeds})
         say("These are the archived runs; nothing was trained.")
-    else:
-        views, stopped = fresh.train(chosen, runs, claims, jobs, slurm)
-    if as_json or form == "json":
-        data = [view.data() for view in views]
-        rows = [row for each in data for row in each["rows"]]
-        whole = data[0] if len(data) == 1 else {"rows": rows, "tables": data}
-        streams.print_json(whole | {"archived": archived})
-    else:
-        streams.print_sheets((sheet for view in views for sheet in view.sheets()), form)
-    if stopped:
+        _print([each.view(each, results, claims) for each in chosen], None, form, archived)
+        return
+    trained = fresh.train(chosen, runs, jobs, slurm)
+    effect = changing.Effect(usual, chosen, trained.results, claims) if changes else None
+    _print(fresh.views(chosen, trained.results, claims), effect, form, archived)
+    if trained.stopped:
         raise click.Abort
+
+
+@options.command("settings")
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@options.table_format
+def list_settings(names: tuple[str, ...], form: str) -> None:
+    """List the keys of --set, with their usual and their possible values.
+
+    NAME is tagger, relations or svm.
+    """
+    from experiments.report import keys
+
+    if form in ("csv", "json"):
+        (streams.print_csv if form == "csv" else streams.print_json)(keys.tidy(names))
+    else:
+        streams.print_sheets(keys.sheets(names), form)
 
 
 @options.command("archive")
 @_names
 @click.option("--results", type=options.NEW, help="The archive [this checkout's].")
-def archive_runs(names: tuple[str, ...], results: Path | None) -> None:
-    """Copy a table's finished runs from the cache into the archive."""
+@click.option("--complete", is_flag=True, help="Train and add the planned runs that it lacks.")
+@_jobs
+@_slurm
+@options.device
+def archive_runs(
+    names: tuple[str, ...],
+    results: Path | None,
+    complete: bool,
+    jobs: int | None,
+    slurm: str | None,
+) -> None:
+    """Copy a table's finished runs from the cache into an archive."""
     from experiments import papers
-    from experiments.runs import runner
+    from experiments.analysis import manifest
+    from experiments.runs import archiving
     from experiments.runs.archive import Archive
 
+    if not complete and (jobs or slurm):
+        raise click.UsageError("--jobs and --slurm are for training; add --complete")
     archive = Archive.at(results)
     outputs.check_writable(archive.folder)
-    runs = papers.runs_of(papers.select(names))
-    if missing := runner.pending(runs):
-        raise click.ClickException(
-            f"{len(missing)} runs are not in the cache, such as {missing[0]}; "
-            f"run `biorepro table {' '.join(names)}` first"
-        )
-    archive.add(runner.cached(runs))
-    click.echo(f"Archived {len(runs)} runs in {archive.folder}")
+    experiments = manifest.experiments(papers.select(names))
+    if complete:
+        added = archiving.complete(archive, experiments, jobs, slurm)
+    else:
+        added = archiving.copy(archive, experiments)
+    click.echo(f"Archived {added} runs in {archive.folder}")
+
+
+@options.command()
+@click.argument("row")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@options.to("by --out's ending, or jsonl")
+@options.out()
+@options.force
+def export(row: str, seed: int, to: str | None, out: Path | None, force: bool) -> None:
+    """Write an archived run's predictions, with the text of the documents that it was scored on.
+
+    ROW is such as bb/bgru-attention or ncbi/cwblstm.
+    """
+    from biorepro.archived import ArchivedRow
+    from preprocessing.formats import writing
+    from preprocessing.ledger import Ledger
+
+    form = writing.choose_format(to or (None if out else "jsonl"), out)
+    with Ledger() as ledger:
+        writing.write(ArchivedRow.named(row).predictions(seed), form, out, ledger, force)
 
 
 @options.command()
@@ -126,4 +217,4 @@ def submission(out: Path, seed: int) -> None:
     click.echo(f"Wrote {events} events for {len(test)} documents to {out}")
 
 
-COMMANDS = [table, archive_runs, submission]
+COMMANDS = [table, list_settings, archive_runs, export, submission]

@@ -93,12 +93,12 @@ def relate(model: str | None, entities: str | None, skip_mismatches: bool, **oth
 
 
 @options.command()
-@click.argument("names", metavar="[NAME]...", nargs=-1, type=click.Choice(_BUNDLED))
+@click.argument("names", metavar="[NAME|FILE]...", nargs=-1)
 def models(names: tuple[str, ...]) -> None:
-    """Describe the bundled models: data, licence, score and limits."""
+    """Describe the bundled models: data, licence, score and limits. Or describe a model file."""
     from experiments.report import cards
 
-    streams.print_sheets(map(cards.sheet, names or _BUNDLED))
+    streams.print_sheets(list(map(cards.describe, names or _BUNDLED)))
 
 
 COMMANDS = [tag, relate, models]

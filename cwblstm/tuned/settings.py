@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from cwblstm.settings import Architecture, Settings
+from preprocessing.settings import Count, Dropped, Few, Positive, Size, Vectors
 
 REVISION = 1  # Raise it when the maths changes: that makes stored runs stale.
 
@@ -10,17 +11,17 @@ REVISION = 1  # Raise it when the maths changes: that makes stored runs stale.
 @dataclass(frozen=True)
 class TunedSettings(Settings):
     architecture: Architecture = Architecture(characters="cnn", l2=0)
-    vectors: str | None = None
-    word_size: int = 25
-    character_size: int = 25
-    character_units: int = 40
-    units: int = 100
-    learning_rate: float = 0.003
-    batch: int = 32
-    patience: int = 10
+    vectors: Vectors | None = None
+    word_size: Size = 25
+    character_size: Size = 25
+    character_units: Size = 40
+    units: Size = 100
+    learning_rate: Positive = 0.003
+    batch: Count = 32
+    patience: Count = 10
 
-    frozen: tuple[str, ...] = ("glove", "subwords")  # Tables that are read, and never trained.
-    dropout: float = 0.4  # On each token's features, and on the context's output.
-    word_dropout: float = 0.3  # The probability that a token's trained vector is the rare one.
-    averaging: float = 0.7  # The share of earlier epochs in the running mean of the weights.
-    members: int = 3  # Networks in the ensemble.
+    frozen: tuple[Vectors, ...] = ("glove", "subwords")  # Tables that are read, and never trained.
+    dropout: Dropped = 0.4  # On each token's features, and on the context's output.
+    word_dropout: Dropped = 0.3  # The probability that a token's trained vector is the rare one.
+    averaging: Dropped = 0.7  # The share of earlier epochs in the running mean of the weights.
+    members: Few = 3  # Networks in the ensemble.

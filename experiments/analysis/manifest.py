@@ -1,6 +1,6 @@
 """What a table is: rows, each with the experiment behind it. Tables drive runs, checks and docs."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -60,6 +60,14 @@ class Table(NamedTuple):
 def compared(first: Row, *others: Row) -> list[Row]:
     """These rows, with each of the others to be compared with the first."""
     return [first, *(row._replace(against=first) for row in others)]
+
+
+def no_such_row(name: str, known: Collection[str]) -> str:
+    """A message that lists the rows of the same task or, if there are none, the tasks."""
+    if near := sorted(row for row in known if row.split("/")[0] == name.split("/")[0]):
+        return f"there is no row {name}; there are {', '.join(near)}"
+    tasks = ", ".join(sorted({row.split("/")[0] for row in known}))
+    return f"there is no row {name}; a row is TASK/NAME, such as bb/svm, and the tasks are {tasks}"
 
 
 def experiments(tables: Iterable[Table]) -> list[Experiment]:

@@ -1,11 +1,12 @@
-"""Intervals and tests for a mean score, where both the documents and the seeds are samples.
+"""Intervals and tests for a mean score, or for a difference of such scores.
 
 A system's runs are an array of counts, (seeds, documents, 3), and its score is the mean over
 seeds of each run's score on all the documents. That mean varies for two reasons:
 
-- Other documents would give another score. A jackknife over documents measures this. Two systems
-  leave out the same document together, which is what pairs them.
-- Other seeds would too. The spread of the runs measures this.
+- Other seeds would give another score. The spread of the runs measures this. It is all that
+  varies *on these documents*.
+- Other documents would too. A jackknife over documents measures this. Two systems leave out the
+  same document together, which is what pairs them. *In general*, both vary.
 
 Noise that belongs to one seed on one document shows in both, so it is subtracted once. The
 interval is Student's t, with Welch and Satterthwaite's degrees of freedom. Bootstrapping both
@@ -13,14 +14,15 @@ ways counts that noise three times, and its percentiles are too narrow for five 
 here is random, so every machine prints the same interval.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
 
 METRICS = ("precision", "recall", "f1")
+LEVEL = 0.05
 
 
 def scores(counts: np.ndarray, metric: str = "f1") -> np.ndarray:
@@ -30,16 +32,35 @@ def scores(counts: np.ndarray, metric: str = "f1") -> np.ndarray:
     return 100 * tp / np.where(total > 0, total, 1)
 
 
+class Variance(NamedTuple):
+    """An estimate of one source's variance, and its degrees of freedom."""
+
+    value: float
+    freedom: float
+
+    def times(self, factor: float) -> "Variance":
+        return Variance(self.value * factor, self.freedom)
+
+
 @dataclass(frozen=True)
 class Estimate:
     value: float
     error: float
     freedom: float
 
+    @classmethod
+    def of(cls, value: float, parts: Iterable[Variance]) -> "Estimate":
+        """Add independent variances. The degrees of freedom are Welch and Satterthwaite's."""
+        parts = list(parts)
+        variance = sum(part.value for part in parts)
+        denominator = sum(part.value**2 / part.freedom for part in parts)
+        freedom = variance**2 / denominator if denominator else 1
+        return cls(float(value), float(variance) ** 0.5, float(freedom))
+
     @property
     def interval(self) -> tuple[float, float]:
         """95%."""
-        half = float(special.stdtrit(self.freedom, 0.975)) * self.error
+        half = float(special.stdtrit(self.freedom, 1 - LEVEL / 2)) * self.error
         return self.value - half, self.value + half
 
     def p_above(self, bound: float) -> float:
@@ -54,9 +75,6 @@ class Estimate:
     def p_differs(self, null: float = 0) -> float:
         """Two-sided."""
         return min(1, 2 * min(self.p_above(null), self.p_below(null)))
-
-    def scaled(self, factor: float) -> "Estimate":
-        return Estimate(self.value * factor, self.error * factor, self.freedom)
 
 
 @dataclass(frozen=True)
@@ -78,54 +96,113 @@ class Sample:
         """Measurements that have no documents, such as times."""
         return cls(np.array(values, float), np.zeros((len(values), 1)))
 
+    def times(self, factor: float) -> "Sample":
+        return Sample(self.runs * factor, self.influence * factor)
 
-class _Variance(NamedTuple):
-    """An estimate of one source's variance, and its degrees of freedom."""
+    def minus(self, other: "Sample") -> "Sample":
+        """The differences, seed by seed and document by document, for the seeds that both have."""
+        n = min(len(self.runs), len(other.runs))
+        return Sample(self.runs[:n] - other.runs[:n], self.influence[:n] - other.influence[:n])
 
-    value: float
-    freedom: float
+    def spread(self) -> Variance:
+        """The variance of one run."""
+        seeds = len(self.runs)
+        return Variance(self.runs.var(ddof=1), seeds - 1) if seeds > 1 else Variance(0, 1)
 
-
-def _documents(influence: np.ndarray) -> _Variance:
-    count = len(influence)
-    return _Variance(influence.var(ddof=1) / count, count - 1) if count > 1 else _Variance(0, 1)
-
-
-def _seeds(sample: Sample) -> _Variance:
-    """The variance that seeds add, beyond the noise that the jackknife has already seen."""
-    seeds, documents = sample.influence.shape
-    if seeds < 2:
-        return _Variance(0, 1)
-    variance = sample.runs.var(ddof=1) / seeds
-    noise = sample.influence.var(axis=0, ddof=1).sum()
-    shared = noise / (max(documents - 1, 1) * documents * seeds)
-    return _Variance(max(variance - shared, 0), seeds - 1)
+    def beyond_documents(self) -> Variance:
+        """The variance that seeds add to the mean, beyond the noise that the jackknife has seen."""
+        seeds, documents = self.influence.shape
+        if seeds < 2:
+            return Variance(0, 1)
+        noise = self.influence.var(axis=0, ddof=1).sum() / (max(documents - 1, 1) * documents)
+        return Variance(max(self.spread().value - noise, 0) / seeds, seeds - 1)
 
 
-def _estimate(value: float, parts: Sequence[_Variance]) -> Estimate:
-    """Add the variances. The degrees of freedom are Welch and Satterthwaite's."""
-    variance = sum(part.value for part in parts)
-    denominator = sum(part.value**2 / part.freedom for part in parts)
-    freedom = variance**2 / denominator if denominator else 1
-    return Estimate(float(value), float(variance) ** 0.5, float(freedom))
+@dataclass(frozen=True)
+class Contrast:
+    """The sum of some samples' means, where their seeds are independent. A - B has two samples.
+
+    If it is `paired`, they hold the same documents, in the same order.
+    """
+
+    samples: tuple[Sample, ...]
+    paired: bool = True
+
+    @classmethod
+    def between(cls, a: Sample, b: Sample, paired: bool = True) -> "Contrast":
+        return cls((a, b.times(-1)), paired)
+
+    def times(self, factor: float) -> "Contrast":
+        return Contrast(tuple(sample.times(factor) for sample in self.samples), self.paired)
+
+    @property
+    def value(self) -> float:
+        return float(sum(sample.runs.mean() for sample in self.samples))
+
+    def influences(self) -> list[np.ndarray]:
+        """For each set of documents, each document's influence on the value."""
+        each = [sample.influence.mean(axis=0) for sample in self.samples]
+        return [np.sum(each, axis=0)] if self.paired else each
+
+    def from_documents(self) -> list[Variance]:
+        sets = (influence for influence in self.influences() if len(influence) > 1)
+        return [Variance(some.var(ddof=1) / len(some), len(some) - 1) for some in sets]
+
+    def from_seeds(self) -> list[Variance]:
+        """What the seeds add to `from_documents`."""
+        return [sample.beyond_documents() for sample in self.samples]
+
+    def on_these_documents(self) -> Estimate:
+        parts = (sample.spread().times(1 / len(sample.runs)) for sample in self.samples)
+        return Estimate.of(self.value, parts)
+
+    def in_general(self) -> Estimate:
+        return Estimate.of(self.value, [*self.from_documents(), *self.from_seeds()])
+
+    def luck(self, documents: int) -> list[Variance]:
+        """How much one new run of each system, on so many new documents, would vary."""
+        from_documents = [v.times((v.freedom + 1) / documents) for v in self.from_documents()]
+        return [sample.spread() for sample in self.samples] + from_documents
+
+    def one_run(self, new_documents: int = 0) -> Estimate:
+        """Where one new run of each system would lie: its interval is a prediction interval.
+
+        The runs are scored on these documents, or on so many new ones.
+        """
+        if new_documents:
+            parts = [*self.from_documents(), *self.from_seeds(), *self.luck(new_documents)]
+        else:
+            parts = [sample.spread().times(1 + 1 / len(sample.runs)) for sample in self.samples]
+        return Estimate.of(self.value, parts)
 
 
 def mean(sample: Sample) -> Estimate:
-    return _estimate(
-        sample.runs.mean(), [_documents(sample.influence.mean(axis=0)), _seeds(sample)]
-    )
+    """Over documents and seeds."""
+    return Contrast((sample,)).in_general()
 
 
 def difference(a: Sample, b: Sample, paired: bool = True) -> Estimate:
-    """a - b. Paired samples hold the same documents, in the same order."""
-    first, second = a.influence.mean(axis=0), b.influence.mean(axis=0)
-    documents = [_documents(first - second)] if paired else [_documents(first), _documents(second)]
-    return _estimate(a.runs.mean() - b.runs.mean(), [*documents, _seeds(a), _seeds(b)])
+    """a - b, over documents and seeds."""
+    return Contrast.between(a, b, paired).in_general()
+
+
+def summary(counts: np.ndarray) -> dict[str, Any]:
+    """The runs' mean scores. A standard deviation is None for a single run."""
+    found: dict[str, Any] = {}
+    for metric in METRICS:
+        runs = scores(counts.sum(axis=1), metric)
+        found[metric] = float(runs.mean())
+        found[f"{metric}_sd"] = float(runs.std(ddof=1)) if len(runs) > 1 else None
+    f1 = Sample.of(counts)
+    low, high = mean(f1).interval
+    return found | {"f1_runs": f1.runs.tolist(), "f1_interval": [max(low, 0), min(high, 100)]}
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's adjustment for testing all of these at once."""
-    order = np.argsort(p_values, kind="stable")
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
-    return np.minimum(adjusted, 1).tolist()
+    """The level under which each p-value must lie, in Holm's test of all of them at once."""
+    levels, standing = [0.0] * len(p_values), len(p_values)
+    for number in np.argsort(p_values, kind="stable"):
+        levels[number] = LEVEL / standing
+        if p_values[number] < levels[number]:
+            standing -= 1
+    return levels

@@ -72,7 +72,7 @@ CORPORA = {
         bb.paths,
         gdep=bb.labelled_with_gdep_parses,
         papers_documents=51,
-        lacks_for_scores="the test labels, which were never published; ours is on dev",
+        lacks_for_scores="the test labels, which were never published",
     ),
     "bb2019": Corpus(
         "BB-rel 2019", bb.labelled_2019, bb.paths_2019, article_of=bb.article_2019, contains="bb"
@@ -88,8 +88,8 @@ CORPORA = {
         "MTSamples (stand-in)",
         ner.mtsamples,
         ner.mtsamples_paths,
-        note="MTSamples stands in for i2b2 2010, which needs a licence. It tests no claim.",
-        lacks="i2b2 2010, which needs a licence; ours is on the MTSamples stand-in",
+        note="MTSamples stands in for i2b2 2010, which needs a licence. It is other data.",
+        lacks="a licensed copy of i2b2 2010; MTSamples only stands in for it",
     ),
     "own": Corpus(
         "Yours",

@@ -1,7 +1,7 @@
 """A table as it fills in: each row's mean F so far, and the number of seeds behind it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import mean
 
 from rich import box
@@ -12,9 +12,8 @@ from rich.text import Text
 
 from experiments.analysis import summaries
 from experiments.analysis.manifest import Row, Table
-from experiments.runs import runner
 from experiments.runs.experiment import Experiment
-from experiments.runs.records import Run
+from experiments.runs.records import Record, Run
 
 
 class Board:
@@ -25,15 +24,15 @@ class Board:
         self._waiting = set(runs)
         self._seeds = 1 + max(run.seed for run in runs)
         self._scores: dict[Experiment, list[float]] = defaultdict(list)
-        self.add(list(self._waiting.difference(runner.pending(runs))))
+        self._drawing = Group()
 
     def whole_seeds(self) -> int:
         """How many seeds, from the first on, every row has finished."""
         return min((run.seed for run in self._waiting), default=self._seeds)
 
-    def add(self, runs: Sequence[Run]) -> None:
-        """Take in runs that the cache now has."""
-        for run, record in runner.cached(runs).items():
+    def add(self, results: Mapping[Run, Record]) -> None:
+        """Take in runs that have ended."""
+        for run, record in results.items():
             self._waiting.discard(run)
             if not run.experiment.describes:
                 self._scores[run.experiment].append(float(summaries.sample([record]).runs[0]))

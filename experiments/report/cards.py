@@ -1,13 +1,16 @@
 """What a user should know of each bundled model. Its scores come from the record beside it."""
 
 import json
-from typing import NamedTuple
+import shlex
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from bgru_attention import trained as linkers
 from cwblstm import trained as taggers
 from experiments.report.sheets import Sheet
-from preprocessing import assets, files
+from preprocessing import archives, assets, files, settings
 from preprocessing.counts import Counts
+from preprocessing.errors import InputError
 
 
 class Card(NamedTuple):
@@ -77,3 +80,46 @@ def sheet(name: str) -> Sheet:
         score = f"F {c.f1:.2f} (P {c.precision:.2f}, R {c.recall:.2f}): {what}"
         rows.append([f"On {card.scored_on}", score])
     return Sheet(name, ["Card", name], [*rows, ["Limits", card.limits]])
+
+
+def describe(name: str) -> Sheet:
+    """A model file or, where there is no such file, the bundled model of that name."""
+    if Path(name).is_file():
+        return _of_file(Path(name))
+    if name not in CARDS:
+        raise InputError(f"{name}: no such model file; the bundled ones are {', '.join(CARDS)}")
+    return sheet(name)
+
+
+def _of_file(path: Path) -> Sheet:
+    from bgru_attention import presets as linker_presets
+    from bgru_attention import storage as linker_storage
+    from cwblstm import presets as tagger_presets
+    from cwblstm import storage as tagger_storage
+
+    model: Any
+    presets: dict[str, Any]
+    if archives.describe(path) == archives.described(linker_storage.KIND):
+        model, presets = linker_storage.load(path), linker_presets.PRESETS
+        kind, command = "A relation model", "relate"
+        finds = "; ".join(
+            f"{k.type}, from " + " or ".join(f"{a} to {b}" for a, b in k.links)
+            for k in model.schema
+        )
+    else:
+        model, presets = tagger_storage.load(path), tagger_presets.PRESETS
+        kind, command, finds = "A tagger", "tag", ", ".join(sorted(model.types))
+    own = model.network.settings
+    preset = next(name for name, recipe in presets.items() if type(recipe.settings) is type(own))
+    usual = settings.values(presets[preset].settings)
+    changed = [f"{k}={settings.shown(v)}" for k, v in settings.values(own).items() if v != usual[k]]
+    size = sum(array.size for network in model.networks for array in network.parameters.values())
+    rows = {
+        "Kind": f"{kind}, of the {preset} preset",
+        "Finds": finds,
+        "Changed settings": ", ".join(changed) or "None",
+        "Size": f"{size:,} parameters; networks: {len(model.networks)}",
+        "Use": f"biorepro {command} INPUT --model {shlex.quote(str(path))}",
+    }
+    note = "This is your model. Its file holds no score; biorepro score measures one."
+    return Sheet.of(path.name, [{"Card": k, "Your model": v} for k, v in rows.items()], [note])

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import zip_longest
 from pathlib import Path
 
-from experiments.report import cards, findings
-from experiments.report.sheets import Sheet, markdown
+from experiments.report import answers, cards, figures, findings
+from experiments.report.sheets import Sheet, markdown, prose
 from experiments.report.study import Study
 from experiments.runs.experiment import digest
 from experiments.runs.verification import Findings
@@ -28,17 +28,26 @@ def _neighbours() -> Sheet:
     return Sheet("Nearest words by cosine", ["Vectors", "Word", "Neighbours"], rows)
 
 
+def _deviations(study: Study, paper: int) -> Sheet:
+    rows = [[d.part, d.theirs, d.ours] for d in study.claims.deviations if d.paper == paper]
+    title = f"Paper {paper}: {study.paper_names()[paper]}"
+    return Sheet(title, ["Part", "The paper, or its code", "Ours, and why"], rows)
+
+
 def blocks(study: Study) -> Blocks:
-    tally = findings.tally(study)
     sheets: dict[tuple[str, str], Iterable[Sheet]] = {
-        ("README.md", "summary"): [tally, findings.headline(study)],
-        ("docs/replication.md", "verdicts"): [tally, *findings.details(study)],
+        ("README.md", "summary"): [findings.headline(study)],
+        ("docs/replication.md", "verdicts"): [findings.tally(study), *findings.details(study)],
         ("docs/replication.md", "selection"): [findings.selection(study)],
+        ("docs/claims.md", "costs"): [findings.costs(study)],
+        ("docs/deviations.md", "deviations"): [_deviations(study, p.number) for p in study.papers],
         ("docs/vectors.md", "neighbours"): [_neighbours()],
         ("docs/models.md", "cards"): map(cards.sheet, cards.CARDS),
     }
-    sheets |= {("docs/results.md", name): study.view(name).sheets() for name in study.tables}
-    return {key: "\n".join(map(markdown, some)) for key, some in sheets.items()}
+    sheets["docs/results.md", "tables"] = [s for t in study.tables for s in study.view(t).sheets()]
+    answer = prose([(name, [text]) for name, text in answers.answers(study)], "markdown")
+    texts = {key: "\n".join(map(markdown, some)) for key, some in sheets.items()}
+    return {("README.md", "answer"): f"{answer}\n{answers.basis(study)}\n"} | texts
 
 
 def _find(path: Path, name: str) -> re.Match[str]:
@@ -51,7 +60,13 @@ def _find(path: Path, name: str) -> re.Match[str]:
 
 def _plotted(study: Study) -> str:
     """Its bytes depend on Matplotlib's version, so the plot carries a digest of what it shows."""
-    return digest([sheet.rows for sheet in findings.details(study)])
+    shown = [
+        (v.claim.says, v.claim.figure, a.verdict, figures.interval(a.interval))
+        for v in study.verdicts
+        for a in (v.here, v.general)
+        if v.claim.primary
+    ]
+    return digest(shown)
 
 
 def mismatches(study: Study, expected: Blocks, root: Path) -> Iterator[str]:
@@ -84,8 +99,8 @@ def verify(study: Study, root: Path | None, outcome: Findings) -> None:
     outcome.problems += mismatches(study, expected, root)
     pages = ", ".join(dict.fromkeys(file for file, _ in expected))
     outcome.checked.append(
-        f"{PLOT}, and the generated tables in {pages}. Their prose and the other pages are not "
-        "generated, so this check does not read them"
+        f"{PLOT}, and the generated answer and tables in {pages}. No other text states a "
+        "verdict, and this check reads none"
     )
 
 

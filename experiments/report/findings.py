@@ -1,120 +1,198 @@
-"""Laying out the verdicts, and the diagnostic of selection on test."""
+"""Laying out the verdicts, the headline scores, and what the archive holds."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 
-from experiments.analysis import summaries
-from experiments.analysis.verdicts import KINDS, Verdict
+from experiments.analysis import rules, summaries
+from experiments.analysis.verdicts import Other, Verdict
+from experiments.report import figures
 from experiments.report.sheets import Sheet
 from experiments.report.study import Study
-from experiments.report.views import claimed, interval, spread
+from experiments.runs import records
 from preprocessing.counts import Counts
 
-_MARGINS = {"same": "within ±", "no-better": "under +", "description": "± "}
+_SCORES = ("score", "quoted")
 _LEGEND = (
-    "Inside: whether the paper's figure lies in our interval. One seed: how often a single "
-    "run of each system shows a gap as large as the paper's."
+    "The figure and its interval are on these documents, where only seeds vary. "
+    "The command biorepro claims ID explains a verdict."
 )
 
 
-def _by_paper(study: Study) -> dict[str, list[Verdict]]:
-    numbers = sorted({verdict.claim.paper for verdict in study.verdicts})
-    return {study.paper_name(n): [v for v in study.verdicts if v.claim.paper == n] for n in numbers}
+def _groups(verdicts: Sequence[Verdict]) -> dict[str, list[str]]:
+    """The verdicts of each kind of claim. Descriptions say nothing of performance."""
+    primary = [v for v in verdicts if v.claim.primary]
+    comparisons = [v for v in verdicts if v.claim.compares]
+    return {
+        "Primary comparisons, on these documents": [v.here.verdict for v in primary],
+        "Primary comparisons, in general": [v.general.verdict for v in primary],
+        "All comparisons, on these documents": [v.here.verdict for v in comparisons],
+        "All comparisons, in general": [v.general.verdict for v in comparisons],
+        "Reported scores": [v.here.verdict for v in verdicts if v.claim.kind in _SCORES],
+        "Descriptions of a corpus": [
+            v.here.verdict for v in verdicts if v.claim.kind == "description"
+        ],
+    }
 
 
 def tally(study: Study) -> Sheet:
     """How many of each paper's claims got each verdict."""
     rows = []
-    for name, verdicts in _by_paper(study).items():
-        alone = Counter(verdict.verdict for verdict in verdicts)
-        corrected = Counter(verdict.corrected for verdict in verdicts)
-        cells = {"Paper": name, "Claims": str(len(verdicts))}
-        for kind in KINDS:
-            changed = f" ({corrected[kind]})" if corrected[kind] != alone[kind] else ""
-            cells[kind.capitalize()] = f"{alone[kind]}{changed}"
-        sized = [v.figure_inside for v in verdicts if v.figure_inside is not None]
-        rows.append(cells | {"Sizes outside our interval": f"{sized.count(False)} of {len(sized)}"})
-    tested = sum(verdict.p is not None for verdict in study.verdicts)
-    note = f"{tested} claims had a statistical test. In brackets: after Holm's correction."
+    for number, name in study.paper_names().items():
+        for group, verdicts in _groups(study.verdicts_of(number)).items():
+            counts = Counter(verdicts)
+            cells = {kind.capitalize(): str(counts[kind] or "") for kind in rules.MEANINGS}
+            if verdicts:
+                rows.append({"Paper": name, "Claims": group, "All": str(len(verdicts))} | cells)
+    tested = [v.here for v in study.verdicts if v.claim.compares and not v.here.missing]
+    primary = [v.general for v in study.verdicts if v.claim.primary]
+    note = (
+        f"On these documents, {sum(a.is_settled for a in tested)} of the {len(tested)} comparisons "
+        f"that could be tested are settled. In general, {sum(a.is_settled for a in primary)} of "
+        f"the {len(primary)} primary ones are."
+    )
     return Sheet.of("Verdicts", rows, [note])
 
 
 def details(study: Study) -> list[Sheet]:
     """For each paper, the claims that were checked, and those that could not be."""
-    sheets = []
-    for name, verdicts in _by_paper(study).items():
-        checked = [_checked(verdict) for verdict in verdicts if not verdict.missing]
-        sheets.append(Sheet.of(f"{name}: claims checked", checked, [_LEGEND]))
-        reasons = list(dict.fromkeys(verdict.missing for verdict in verdicts if verdict.missing))
-        rest = [_unchecked(v, reasons.index(v.missing) + 1) for v in verdicts if v.missing]
-        notes = [f"({number}) Needs {reason}." for number, reason in enumerate(reasons, 1)]
-        sheets.append(Sheet.of(f"{name}: not checkable", rest, notes))
+    sheets, column = [], f"{study.whose.capitalize()}s"
+    for number, name in study.paper_names().items():
+        verdicts = study.verdicts_of(number)
+        checked = [verdict for verdict in verdicts if not verdict.here.missing]
+        checked.sort(key=lambda verdict: (not verdict.claim.primary, not verdict.claim.compares))
+        rows = [_checked(verdict, column) for verdict in checked]
+        sheets.append(Sheet.of(f"{name}: claims checked", rows, [_LEGEND, *_heavy(checked)]))
+        rest = [verdict for verdict in verdicts if verdict.here.missing]
+        reasons = list(dict.fromkeys(verdict.here.missing for verdict in rest))
+        rows = [_unchecked(v, reasons.index(v.here.missing) + 1) for v in rest]
+        notes = [f"Note {number}: needs {reason}." for number, reason in enumerate(reasons, 1)]
+        sheets.append(Sheet.of(f"{name}: not checkable", rows, notes))
     return [sheet for sheet in sheets if sheet.rows]
 
 
-def _checked(verdict: Verdict) -> dict[str, str]:
-    share = verdict.single_seed_share
+def _heavy(verdicts: Sequence[Verdict]) -> list[str]:
+    by_document = defaultdict(list)
+    for verdict in verdicts:
+        if heavy := verdict.heavy_document:
+            by_document[heavy[0]].append(f"{verdict.claim.id} ({heavy[1]:.0%})")
+    return [
+        f"{name} carries a quarter or more of the variance over documents in {figures.listed(ids)}."
+        for name, ids in by_document.items()
+    ]
+
+
+def _checked(verdict: Verdict, our_column: str) -> dict[str, str]:
+    claim, here = verdict.claim, verdict.here
     return {
-        "Claim": verdict.claim.says,
-        "Verdict": verdict.verdict,
-        "After Holm": verdict.corrected if verdict.corrected != verdict.verdict else "",
-        **_figures(verdict, "Ours"),
-        "Inside": {True: "yes", False: "no", None: ""}[verdict.figure_inside],
-        "One seed": "" if share is None else f"{share:.0%}",
+        "Id": claim.id,
+        "Claim": f"{claim.says} (primary)" if claim.primary else claim.says,
+        "On these documents": here.verdict,
+        "In general": "" if verdict.general.missing else verdict.general.verdict,
+        "Paper's": figures.claimed_with_margin(claim),
+        our_column: figures.measured(claim, here.value),
+        "95% interval": figures.interval(here.interval, signed=claim.compares),
+        "Depends on": ", ".join(verdict.depends_on),
+        "Would be settled by": here.needs,
     }
 
 
 def _unchecked(verdict: Verdict, note: int) -> dict[str, str]:
-    return {"Claim": verdict.claim.says, **_figures(verdict, "Our nearest"), "Needs": f"({note})"}
-
-
-def _figures(verdict: Verdict, our_column: str) -> dict[str, str]:
-    claim, paper = verdict.claim, claimed(verdict.claim)
-    if claim.margin and claim.kind in _MARGINS:
-        paper += f" {_MARGINS[claim.kind]}{claim.margin:g}"
+    claim, here = verdict.claim, verdict.here
     return {
-        "Where": claim.section,
-        "Paper": paper,
-        our_column: _ours(verdict),
-        "Interval": interval(verdict.interval, signed=bool(claim.b)) if verdict.interval else "",
+        "Id": claim.id,
+        "Claim": claim.says,
+        "Paper's": figures.claimed_with_margin(claim),
+        "Nearest figure": figures.measured(claim, here.value),
+        "95% interval": figures.interval(here.interval, signed=True) if claim.compares else "",
+        "Range of one run": "" if claim.compares else figures.interval(here.prediction),
+        "On other data": ", ".join(other.answer.verdict for other in verdict.elsewhere),
+        "Note": str(note),
     }
 
 
-def _ours(verdict: Verdict) -> str:
-    claim, value = verdict.claim, verdict.value
-    if value is None:
-        return ""
-    if isinstance(value, int):
-        return str(value)
-    figure = f"{value:+.2f}" if claim.b else f"{value:.2f}"
-    if claim.relative:
-        return f"{figure}%"
-    return f"{figure} s" if claim.metric == "seconds" else figure
+def data(verdict: Verdict) -> dict[str, Any]:
+    """A verdict as JSON. Its own fields are the answer on these documents."""
+
+    def other(found: Other) -> dict[str, Any]:
+        return {"name": found.name, "seeds": found.evidence.seeds} | asdict(found.answer)
+
+    found, heavy = verdict.evidence, verdict.heavy_document
+    return {
+        "claim": asdict(verdict.claim),
+        **asdict(verdict.here),
+        "rows": [row.id for row, _ in found.sides] if found else [],
+        "seeds": found.seeds if found else None,
+        "general": asdict(verdict.general),
+        "depends_on": verdict.depends_on,
+        "readings": list(map(other, verdict.readings)),
+        "elsewhere": list(map(other, verdict.elsewhere)),
+        "heavy_document": {"id": heavy[0], "share": heavy[1]} if heavy else None,
+    }
+
+
+def tidy(verdict: Verdict) -> dict[str, Any]:
+    """A verdict as one row of CSV."""
+    claim = verdict.claim
+    names = ("id", "paper", "section", "says", "kind", "primary", "metric", "relative", "figure")
+    row = {name: getattr(claim, name) for name in names}
+    for prefix, answer in (("", verdict.here), ("general_", verdict.general)):
+        low, high = answer.interval or (None, None)
+        cells = {"verdict": answer.verdict, "value": answer.value, "low": low, "high": high}
+        cells |= {"p": answer.p, "needs": answer.needs or answer.missing}
+        row |= {prefix + name: cell for name, cell in cells.items()}
+    return row | {"depends_on": "; ".join(verdict.depends_on)}
 
 
 def headline(study: Study) -> Sheet:
     """Each paper's own model on each corpus, and then our tuned systems under their own names."""
     rows = []
     for row in sorted(study.rows_where(lambda row: row.headline), key=lambda row: not row.main):
-        summary = summaries.summary(row, study.rows[row.id])
+        summary = summaries.summary(row, study.runs(row))
         rows.append(
             {
                 "Model": row.headline,
                 "Corpus": f"{summary['corpus']}, {summary['split']}",
                 "Seeds": str(summary["n"]),
-                "F": spread(summary, "f1"),
-                "95% interval": interval(summary["f1_interval"]),
+                "F, mean ± SD": figures.spread(summary, "f1"),
+                "95% interval": figures.interval(summary["f1_interval"]),
             }
         )
-    return Sheet.of("Our scores", rows)
+    return Sheet.of(f"{study.whose.capitalize()} scores", rows)
+
+
+def costs(study: Study) -> Sheet:
+    """The runs on each corpus: how many the archive has, what they took, and what is left."""
+    parts = defaultdict(list)
+    for experiment, runs in study.results.items():
+        split = "" if experiment.scored_on != "cv" else ", cross-validated"
+        planned = len(records.planned_runs([experiment]))
+        seconds = sum(run["seconds"] for run in runs)
+        left = max(planned - len(runs), 0) * seconds / len(runs)
+        parts[experiment.about_corpus.title + split].append((len(runs), planned, seconds, left))
+    totals = {part: np.sum(some, axis=0) for part, some in parts.items()}
+    totals["All"] = np.sum(list(totals.values()), axis=0)
+    rows = [
+        {
+            "Corpus": part,
+            "Runs": f"{done:.0f}",
+            "Planned": f"{planned:.0f}",
+            "Processor hours": f"{seconds / 3600:.2f}",
+            "Hours for the rest": f"{left / 3600:.2f}",
+        }
+        for part, (done, planned, seconds, left) in totals.items()
+    ]
+    return Sheet.of("What the archive holds", rows)
 
 
 def selection(study: Study) -> Sheet:
     """What a model would gain if choices were made on test. No result uses these figures."""
     rows = []
     for row in study.rows_where(lambda row: row.main):
-        runs = study.rows[row.id]
+        runs = study.runs(row)
         if "test_counts" not in runs[0]["epochs"][0]:
             continue
         curves = [[Counts(*epoch["test_counts"]).f1 for epoch in run["epochs"]] for run in runs]
@@ -125,9 +203,10 @@ def selection(study: Study) -> Sheet:
         rows.append(
             {
                 "Corpus": row.experiment.about_corpus.title,
+                "Seeds": str(len(runs)),
                 "Reported F": f"{reported.mean():.2f}",
                 "Epoch picked on test": f"{(on_test - on_dev).mean():+.2f}",
-                f"Best of {len(runs)} seeds": f"{reported.max() - reported.mean():+.2f}",
+                "Best seed": f"{reported.max() - reported.mean():+.2f}",
                 "Both": f"{on_test.max() - on_dev.mean():+.2f}",
             }
         )

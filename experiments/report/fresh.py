@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from experiments.analysis import summaries
+from experiments.analysis import manifest, summaries
 from experiments.analysis.claims import Claims
 from experiments.analysis.manifest import Table
 from experiments.report.board import Board
@@ -15,39 +15,34 @@ from preprocessing.messages import say
 
 
 class Trained(NamedTuple):
-    """If the user `stopped` the training, the views have the seeds that every row had finished."""
+    """If the user `stopped` the training, the results are the seeds that every row had finished."""
 
-    views: list[View]
+    results: summaries.Results
     stopped: bool
 
 
 def train(
-    tables: Sequence[Table],
-    runs: Sequence[Run],
-    claims: Claims,
-    jobs: int | None,
-    slurm: str | None,
+    tables: Sequence[Table], runs: Sequence[Run], jobs: int | None, slurm: str | None
 ) -> Trained:
-    """Do the runs that the cache lacks, and return each table's view of them."""
+    """Check that each row suits its corpus, and then do the runs that the cache lacks."""
+    for experiment in manifest.experiments(tables):
+        experiment.check()
     board = Board(tables, runs)
     try:
-        results = runner.complete(runs, jobs, slurm, board)
+        return Trained(summaries.grouped(runner.complete(runs, jobs, slurm, board)), stopped=False)
     except KeyboardInterrupt:
         if not (whole := board.whole_seeds()):
             raise
         say(f"Stopped. The tables have each row's first {whole} seeds; a rerun resumes.")
-        results = runner.cached(run for run in runs if run.seed < whole)
-        return Trained(_views(tables, results, claims), stopped=True)
-    return Trained(_views(tables, results, claims), stopped=False)
+        finished = runner.cached(run for run in runs if run.seed < whole)
+        return Trained(summaries.grouped(finished), stopped=True)
 
 
-def _views(tables: Sequence[Table], results: summaries.Results, claims: Claims) -> list[View]:
+def views(tables: Sequence[Table], results: summaries.Results, claims: Claims) -> list[View]:
     agreement = {
-        row.id: summaries.agreement(
-            summaries.records_of(row.experiment, results), Archive.at().present(row.experiment)
-        )
+        row.id: summaries.agreement(results[row.experiment], Archive.at().present(row.experiment))
         for table in tables
         for row in table.rows
-        if not row.experiment.about_corpus.invented
+        if not (row.experiment.about_corpus.invented or row.experiment.about_corpus.private)
     }
     return [table.view(table, results, claims, agreement) for table in tables]

@@ -1,45 +1,51 @@
-"""`biorepro report`: one HTML page that needs nothing but itself."""
+"""HTML pages that need nothing but themselves: the report, and a user's model's mistakes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import metadata
 from typing import Any
 
 import jinja2
 
-from experiments.analysis import summaries
+from experiments.analysis import rules
 from experiments.corpora.downloads import Unavailable
-from experiments.report import findings, plots
+from experiments.report import answers, findings
+from experiments.report.explanations import explain
+from experiments.report.quotations import Mistake
+from experiments.report.sheets import Sheet
 from experiments.report.study import Study
 
 
-def _differences(study: Study) -> Iterator[str]:
-    compared = plots.comparisons(study.verdicts)
-    for paper in study.papers:
-        for task, title in paper.tasks.items():
-            if own := [v for v in compared if v.claim.a.startswith(f"{task}/")]:
-                yield plots.differences(own, title)
+def _template(name: str) -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("experiments.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    return environment.get_template(name)
 
 
-def _seeds(study: Study) -> Iterator[str]:
-    papers_scores = {
-        row.id: claim.figure
-        for name, table in study.tables.items()
-        for row in table.rows
-        if (claim := study.view(name).paper_score(row))
-    }
-    for paper in study.papers:
-        for title, rows in paper.seed_plots(study.tables):
-            drawn = [
-                (row.system, summaries.sample(study.rows[row.id]).runs, papers_scores.get(row.id))
-                for row in {row.id: row for row in rows}.values()
-            ]
-            if drawn:
-                yield plots.seeds(drawn, title, f"F on {rows[0].experiment.scored_on}")
+def _claims(study: Study) -> Iterator[tuple[str, list[Any]]]:
+    """Each paper's claims under three headings, each with its explanation."""
+    for number, name in study.paper_names().items():
+        groups: dict[str, list[Any]] = {
+            "primary claims": [],
+            "other claims": [],
+            "not checkable": [],
+        }
+        for verdict in study.verdicts_of(number):
+            group = "primary claims" if verdict.claim.primary else "other claims"
+            group = "not checkable" if verdict.here.missing else group
+            groups[group].append((verdict, explain(study, verdict)))
+        yield from ((f"{name}: {group}", some) for group, some in groups.items() if some)
 
 
-def _curves(study: Study) -> Iterator[str]:
-    for row in study.rows_where(lambda row: row.main):
-        yield plots.curves(study.rows[row.id], f"{row.system}, {row.experiment.about_corpus.title}")
+def _tables(study: Study) -> Iterator[tuple[Sheet, list[Sheet]]]:
+    for name in study.tables:
+        first, *others = study.view(name).sheets()
+        yield first, others
+    if (selection := findings.selection(study)).rows:
+        yield selection, []
 
 
 def _quotations(study: Study) -> dict[str, Any]:
@@ -47,33 +53,35 @@ def _quotations(study: Study) -> dict[str, Any]:
     found: dict[str, Any] = {"paths": [], "mistakes": {}, "absent": []}
     for paper in study.papers:
         for row in study.main_rows(paper):
-            corpus, record = row.experiment.about_corpus.title, study.rows[row.id][0]
+            corpus, record = row.experiment.about_corpus.title, study.runs(row)[0]
             try:
                 found["mistakes"][corpus] = list(paper.mistakes(row.experiment, record))
             except Unavailable:
                 found["absent"].append(corpus)
                 continue
-            if paper.attention:
+            if paper.attention and "attention" in record:
                 found["paths"] += paper.attention(row.experiment, record)
     return found
 
 
 def render(study: Study) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("experiments.report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-    )
-    return environment.get_template("report.html").render(
+    from experiments.report import gallery
+
+    return _template("report.html").render(
         version=metadata.version("biorepro"),
-        runs=len(study.results),
-        summary=[findings.tally(study), findings.headline(study)],
-        verdicts=findings.details(study),
-        tables=[sheet for name in study.tables for sheet in study.view(name).sheets()],
-        seeds=list(_seeds(study)),
-        differences=list(_differences(study)),
-        curves=list(_curves(study)),
-        selection=findings.selection(study),
+        answers=answers.answers(study),
+        basis=answers.basis(study),
+        forests=list(gallery.primary_claims(study)),
+        meanings=rules.MEANINGS,
+        tally=findings.tally(study),
+        claims=list(_claims(study)),
+        headline=findings.headline(study),
+        tables=list(_tables(study)),
+        plots=gallery.others(study),
         **_quotations(study),
     )
+
+
+def of_mistakes(scores: Sheet, mistakes: Mapping[str, Sequence[Mistake]]) -> str:
+    """`mistakes` are by corpus."""
+    return _template("mistakes.html").render(scores=scores, mistakes=mistakes)

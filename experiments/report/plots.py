@@ -1,7 +1,8 @@
 """Plots, as SVG. Labels stand above their rows, so that a plot still reads on a narrow screen."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 import matplotlib
@@ -10,12 +11,21 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from experiments.analysis.verdicts import CONFIRMED, CONTRADICTED, INCONCLUSIVE, Verdict
+from experiments.analysis import rules, summaries
+from experiments.analysis.rules import CONFIRMED
+from experiments.analysis.statistics import METRICS
+from experiments.analysis.verdicts import Verdict
 from experiments.report.study import Study
 from experiments.runs.records import Record
 
 _WIDTH = 4.8
-_COLOURS = {CONFIRMED: "#0072b2", CONTRADICTED: "#d55e00", INCONCLUSIVE: "#767676"}
+_COLOURS = {
+    CONFIRMED: "#0072b2",
+    rules.SMALLER: "#009e73",
+    rules.NEGLIGIBLE: "#cc79a7",
+    rules.CONTRADICTED: "#d55e00",
+    rules.INCONCLUSIVE: "#767676",
+}
 _PAPER: dict[str, Any] = {
     "marker": "D",
     "color": "black",
@@ -67,47 +77,77 @@ def _label_rows(axes: Any, labels: Sequence[str], title: str, unit: str) -> None
 
 
 def _forest(axes: Any, verdicts: Sequence[Verdict], title: str, unit: str) -> None:
+    """A thick line for the answer on these documents, and under it a thin one for in general."""
     axes.axvline(0, color="black", linewidth=0.8)
     for row, verdict in enumerate(verdicts):
-        axes.plot(verdict.interval, [row, row], color=_COLOURS[verdict.verdict], linewidth=2.5)
-        axes.plot(verdict.value, row, "o", color=_COLOURS[verdict.verdict])
-        if verdict.claim.figure is not None:
-            axes.plot(verdict.claim.figure, row, **_PAPER)
+        lines = ((verdict.here, row - 0.06, 3.5, "o"), (verdict.general, row + 0.18, 1.2, "|"))
+        for answer, height, width, marker in lines:
+            if not answer.missing:
+                colour = _COLOURS[answer.verdict]
+                axes.plot(answer.value, height, marker, color=colour)
+                if answer.interval:
+                    axes.plot(answer.interval, [height, height], color=colour, linewidth=width)
+        if verdict.claim.figure is not None and verdict.claim.kind == "difference":
+            axes.plot(verdict.claim.figure, row - 0.06, **_PAPER)
     labels = [f"{v.claim.says} (%)" if v.claim.relative else v.claim.says for v in verdicts]
-    _label_rows(axes, labels, title, unit)
+    _label_rows(axes, labels, title, f"{unit}, with 95% intervals")
 
 
-def _legend(figure: Figure, columns: int) -> None:
-    handles = [Line2D([], [], color=c, marker="o", label=name) for name, c in _COLOURS.items()]
-    handles.append(Line2D([], [], label="the paper's figure", **_PAPER))
-    figure.legend(handles=handles, loc="outside lower center", ncols=columns)
+def _legend(figure: Figure, verdicts: Sequence[Verdict], columns: int) -> None:
+    shown = {answer.verdict for verdict in verdicts for answer in (verdict.here, verdict.general)}
+    handles = [
+        Line2D([], [], color="black", linewidth=3.5, label="on these documents"),
+        Line2D([], [], color="black", linewidth=1.2, label="in general"),
+        Line2D([], [], label="the paper's figure", **_PAPER),
+    ]
+    for name, colour in _COLOURS.items():
+        if name in shown:
+            handles.append(Line2D([], [], color=colour, marker="s", linestyle="", label=name))
+    figure.legend(handles=handles, loc="outside lower center", ncols=columns, fontsize=9)
 
 
-def comparisons(verdicts: Sequence[Verdict]) -> list[Verdict]:
-    return [v for v in verdicts if v.claim.b and not v.missing and v.claim.metric != "seconds"]
+def drawable(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """The comparisons of scores that were tested."""
+    tested = (
+        verdict for verdict in verdicts if verdict.claim.compares and not verdict.here.missing
+    )
+    return [verdict for verdict in tested if verdict.claim.metric in METRICS]
 
 
 @matplotlib.rc_context(_STYLE)
-def differences(verdicts: Sequence[Verdict], title: str) -> str:
-    figure = Figure((_WIDTH, 1.5 + 0.42 * len(verdicts)), layout="constrained")
-    _forest(
-        figure.subplots(), verdicts, title, "Difference in points, or relative (%); 95% interval"
-    )
-    _legend(figure, 2)
+def differences(verdicts: Sequence[Verdict], title: str, unit: str) -> str:
+    figure = Figure((_WIDTH, 1.5 + 0.46 * len(verdicts)), layout="constrained")
+    _forest(figure.subplots(), verdicts, title, unit)
+    _legend(figure, verdicts, 3)
     return _svg(figure)
 
 
 @matplotlib.rc_context(_STYLE)
 def overview(study: Study, description: str) -> str:
-    """Each difference in F that the papers put a size on."""
-    sized = [v for v in comparisons(study.verdicts) if v.claim.figure and v.claim.metric == "f1"]
-    figure = Figure((len(study.papers) * _WIDTH, 4.6), layout="constrained")
+    """Both papers' primary claims, side by side."""
+    primary = [verdict for verdict in drawable(study.verdicts) if verdict.claim.primary]
+    figure = Figure((len(study.papers) * _WIDTH, 3.9), layout="constrained")
     [panels] = figure.subplots(1, len(study.papers), squeeze=False)
     for axes, paper in zip(panels, study.papers, strict=True):
-        own = [verdict for verdict in sized if verdict.claim.paper == paper.number]
-        _forest(axes, own, paper.name, f"{paper.difference_unit}; 95% interval")
-    _legend(figure, 4)
+        own = [verdict for verdict in primary if verdict.claim.paper == paper.number]
+        _forest(axes, own, paper.name, paper.difference_unit)
+    _legend(figure, primary, 8)
     return _svg(figure, description)
+
+
+@matplotlib.rc_context(_STYLE)
+def rankings(systems: Mapping[str, Sequence[Record]], title: str) -> str:
+    """Each system's precision-recall curve, from the scores of all its runs' candidates."""
+    figure = Figure((_WIDTH, 3.6), layout="constrained")
+    axes = figure.subplots()
+    for (name, runs), colour in zip(systems.items(), cycle(_COLOURS.values())):
+        truths, scores = map(np.concatenate, zip(*map(summaries.ranked, runs), strict=True))
+        precision, recall = summaries.precision_and_recall(truths, scores)
+        steps = np.unique(np.searchsorted(recall, np.linspace(2, recall[-1], 99)))
+        axes.plot(recall[steps], precision[steps], color=colour, label=name)
+    axes.set(xlabel="Recall", ylabel="Precision", title=title, xlim=(0, 100), ylim=(0, 100))
+    axes.legend(loc="lower left", fontsize=9)
+    return _svg(figure)
 
 
 @matplotlib.rc_context(_STYLE)

@@ -1,10 +1,13 @@
 """The parts of the report that quote a corpus: attention weights, misses and false alarms."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from bgru_attention import scorer
+from bgru_attention.schema import Schema, pairs
 from preprocessing import highlighting
 from preprocessing.document import Document, Entity, Span
+from preprocessing.sentences import sentences_of
 
 MISS, FALSE_ALARM = "miss", "false alarm"
 
@@ -41,3 +44,36 @@ def in_context(
             pieces = highlighting.pieces(document.text, (start, end), marks)
             quoted += [(piece.text, " ".join(sorted(set(piece.inside)))) for piece in pieces]
     return quoted
+
+
+def entity_mistakes(document: Document, predicted: Sequence[Entity]) -> Iterator[Mistake]:
+    """Each is shown with whatever the other side has at that place."""
+    sentences, gold = sentences_of(document), document.entities
+    sides = ((MISS, gold, predicted, "predicted"), (FALSE_ALARM, predicted, gold, "gold"))
+    for kind, own, others, other_side in sides:
+        right = {(other.type, other.spans) for other in others}
+        for entity in own:
+            if (entity.type, entity.spans) not in right:
+                near = [o for o in others if o.start < entity.end and entity.start < o.end]
+                detail = entity.type + "".join(f"; {other_side}: {o.type}" for o in near)
+                pieces = in_context(document, sentences, entity, near)
+                yield Mistake(kind, document.id, detail, pieces)
+
+
+def relation_mistakes(document: Document, predicted: Document, kinds: Schema) -> Iterator[Mistake]:
+    """Between the document's own entities. As in the score, `Equiv` makes a match."""
+    entities = {entity.id: entity for entity in document.entities}
+    classes = scorer.classes_of(document)
+    sentences = [(s[0].start, s[-1].end) for s in document.parse] or sentences_of(document)
+    for kind in kinds:
+        gold, ours = pairs(document, kind), pairs(predicted, kind)
+        for fault, own, others in ((MISS, gold, ours), (FALSE_ALARM, ours, gold)):
+            matched = {(classes[source], classes[target]) for source, target in others}
+            for source, target in own:
+                if (classes[source], classes[target]) not in matched:
+                    first, second = entities[source], entities[target]
+                    start, end = max(first.start, second.start), min(first.end, second.end)
+                    within = any(a < end and start < b for a, b in sentences)
+                    detail = kind.type if within else f"{kind.type}, across sentences"
+                    pieces = in_context(document, sentences, first, [second])
+                    yield Mistake(fault, document.id, detail, pieces)

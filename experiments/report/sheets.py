@@ -2,8 +2,9 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import takewhile
 from typing import Any
 
@@ -15,7 +16,7 @@ from rich.text import Text
 from preprocessing.formats import spreadsheet
 from preprocessing.messages import printable
 
-_LABELS = ("Corpus", "Split", "System", "A", "B", "Claim")
+_LABELS = ("Corpus", "Split", "System", "A", "B", "Id", "Claim", "Row", "Paper", "Claims")
 _GAP = 2
 _LATEX = {
     **{c: f"\\{c}" for c in "&%$#_{}"},
@@ -103,6 +104,19 @@ def terminal(sheet: Sheet) -> str:
     return "".join(f"{line.rstrip()}\n" for line in captured.get().splitlines())
 
 
+def prose(sections: Iterable[tuple[str, Sequence[str]]], form: str = "text") -> str:
+    """Paragraphs under their headings, in one of `FORMS`."""
+    if form == "markdown":
+        parts = (f"**{_in_markdown(h)}.** {_in_markdown(' '.join(t))}" for h, t in sections)
+    elif form == "latex":
+        parts = (rf"\paragraph{{{_in_latex(h)}.}} {_in_latex(' '.join(t))}" for h, t in sections)
+    else:
+        fill = partial(textwrap.fill, width=min(Console().width, 100), break_on_hyphens=False)
+        indented = partial(fill, initial_indent="  ", subsequent_indent="  ")
+        parts = ("\n".join([fill(h), *map(indented, t)]) for h, t in sections)
+    return printable("\n\n".join(parts)) + "\n"
+
+
 def _heading(sheet: Sheet, column: int, console: Console) -> str:
     """On a screen, a heading is wrapped to the width of its cells."""
     width = max((len(row[column]) for row in sheet.rows), default=1) if console.is_terminal else 99
@@ -113,26 +127,36 @@ def _heading(sheet: Sheet, column: int, console: Console) -> str:
     )
 
 
-def markdown(sheet: Sheet) -> str:
-    def escape(text: str) -> str:
-        return re.sub(r"[\\|*_<&`]|\](?=[(\[])", r"\\\g<0>", text)
+def _in_markdown(text: str) -> str:
+    return re.sub(r"[\\|*_<&`]|\](?=[(\[])", r"\\\g<0>", text)
 
+
+def markdown(sheet: Sheet) -> str:
+    escape = _in_markdown
     rule = ["--:" if numeric else "---" for numeric in sheet.numeric()]
     grid = [list(map(escape, sheet.columns)), rule, *(list(map(escape, row)) for row in sheet.rows)]
     table = "\n".join(f"| {' | '.join(row)} |" for row in grid)
     return "\n\n".join([f"**{escape(sheet.title)}**", table, *map(escape, sheet.notes)]) + "\n"
 
 
-def comma_separated(sheet: Sheet) -> str:
-    return spreadsheet.render_rows([sheet.columns, *sheet.rows])
+def comma_separated(lines: Sequence[Mapping[str, Any]]) -> str:
+    """One table with one header, from rows keyed by column. Numbers keep four decimals."""
+
+    def cell(value: Any) -> Any:
+        return float(f"{value:.4f}") if isinstance(value, float) and abs(value) > 1e-3 else value
+
+    columns = list(dict.fromkeys(name for line in lines for name in line))
+    cells = ([cell(line.get(name)) for name in columns] for line in lines)
+    return spreadsheet.render_rows([columns, *cells])
+
+
+def _in_latex(text: str) -> str:
+    return "".join(_LATEX.get(character, character) for character in text)
 
 
 def latex(sheet: Sheet) -> str:
     """Needs the booktabs package."""
-
-    def escape(text: str) -> str:
-        return "".join(_LATEX.get(character, character) for character in text)
-
+    escape = _in_latex
     head, *body = (" & ".join(map(escape, row)) + r" \\" for row in (sheet.columns, *sheet.rows))
     alignment = "".join("r" if numeric else "l" for numeric in sheet.numeric())
     lines = [
@@ -146,6 +170,5 @@ def latex(sheet: Sheet) -> str:
 FORMS: dict[str, Callable[[Sheet], str]] = {
     "text": terminal,
     "markdown": markdown,
-    "csv": comma_separated,
     "latex": latex,
 }

@@ -2,35 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import product
 from typing import Any, ClassVar, NamedTuple
 
 from experiments.analysis import summaries
 from experiments.analysis.claims import Claim, Claims
 from experiments.analysis.manifest import Row, Table
+from experiments.report.figures import claimed, interval, spread
 from experiments.report.sheets import Sheet
 from experiments.runs.records import Record
 
 Cells = dict[str, str]
-_SPREAD = "Mean ± SD over n seeds. Intervals are 95%, over documents and seeds together."
-
-
-def spread(summary: Mapping[str, Any], metric: str) -> str:
-    sd = summary[f"{metric}_sd"]
-    return f"{summary[metric]:.2f}" if sd is None else f"{summary[metric]:.2f} ± {sd:.2f}"
-
-
-def interval(bounds: Sequence[float], signed: bool = False) -> str:
-    sign = "+" if signed else ""
-    return f"[{bounds[0]:{sign}.2f}, {bounds[1]:{sign}.2f}]"
-
-
-def claimed(claim: Claim | None) -> str:
-    """A claim's figure as the paper gives it, or nothing."""
-    if claim is None or claim.figure is None:
-        return ""
-    figure = f"{claim.figure:+g}" if claim.b else f"{claim.figure:g}"
-    return f"{figure}%" if claim.relative else figure
+_SPREAD = (
+    "Precision (P), recall (R) and F are the mean ± SD over n seeds. "
+    "The interval is 95%, over documents and seeds together."
+)
+_INTERVALS = (
+    "Both intervals are 95%. On these documents only seeds vary; in general, documents too."
+)
 
 
 class Comparison(NamedTuple):
@@ -51,8 +39,8 @@ class View:
     def sheets(self) -> list[Sheet]:
         raise NotImplementedError
 
-    def runs(self, row: Row) -> list[Record]:
-        return summaries.records_of(row.experiment, self.results)
+    def runs(self, row: Row) -> Sequence[Record]:
+        return self.results[row.experiment][: self.table.seeds]
 
     def place(self, row: Row) -> Cells:
         """The cells that say what a row was run on."""
@@ -78,6 +66,10 @@ class View:
     def comparisons(self) -> list[Comparison]:
         return []
 
+    def ranked_rows(self) -> list[Row]:
+        """The rows whose precision-recall curves the report draws together."""
+        return []
+
     def quoted(self) -> list[dict[str, str]]:
         """Other systems' published scores."""
         if any(row.experiment.about_corpus.invented for row in self.table.rows):
@@ -96,28 +88,72 @@ class View:
             data["archive"] = self.agreement[row.id]
         return data
 
+    def difference_data(self, comparison: Comparison) -> dict[str, Any]:
+        a, b, claim = comparison
+        gap = summaries.gap(self.runs(a), self.runs(b))
+        general = gap.in_general()
+        has_spread = all(len(self.runs(row)) > 1 or row.experiment.seeds == 1 for row in (a, b))
+        return {
+            "a": a.id,
+            "b": b.id,
+            "f1": gap.value,
+            "interval": general.interval,
+            "p": general.p_differs(),
+            "seeds_interval": gap.on_these_documents().interval if has_spread else None,
+            "paper": claim.figure if claim else None,
+            "paper_is_relative": claim.relative if claim else None,
+        }
+
     def data(self) -> dict[str, Any]:
         """The table as JSON."""
-        differences = []
-        for a, b, claim in self.comparisons():
-            gap = summaries.gap(self.runs(a), self.runs(b))
-            differences.append(
-                {
-                    "a": a.id,
-                    "b": b.id,
-                    "f1": gap.value,
-                    "interval": gap.interval,
-                    "p": gap.p_differs(),
-                    "paper": claim.figure if claim else None,
-                    "paper_is_relative": claim.relative if claim else None,
-                }
-            )
         return {
             "table": self.table.name,
             "rows": list(map(self.row_data, self.table.rows)),
-            "differences": differences,
+            "differences": list(map(self.difference_data, self.comparisons())),
             "quoted": self.quoted(),
         }
+
+    def tidy(self) -> list[dict[str, Any]]:
+        """The table as rows of CSV. A row that is compared has its difference in its own line."""
+        lines = []
+        for row in self.table.rows:
+            line = {"table": self.table.name, "row": row.id} | _flat(self.row_data(row))
+            if row.against:
+                gap = self.difference_data(Comparison(row, row.against, None))
+                line |= {"against": gap["b"], "difference": gap["f1"], "difference_p": gap["p"]}
+                intervals = {
+                    "difference": gap["interval"],
+                    "difference_seeds": gap["seeds_interval"],
+                }
+                line |= _flat(
+                    {f"{name}_interval": pair for name, pair in intervals.items() if pair}
+                )
+            lines.append(line)
+        for quoted in self.quoted():
+            low, _, high = quoted["test_f1"].partition(" to ")
+            line = {
+                "table": self.table.name,
+                "system": quoted["system"],
+                "source": quoted["source"],
+            }
+            lines.append(line | {"paper_test_f1": low, "paper_test_f1_high": high or None})
+        return lines
+
+
+def _flat(data: Mapping[str, Any]) -> dict[str, Any]:
+    """A cell for each number. Each run's own score is left to JSON."""
+    cells: dict[str, Any] = {}
+    for name, value in data.items():
+        if name.endswith("_interval"):
+            stem = name.removesuffix("_interval")
+            cells[f"{stem}_low"], cells[f"{stem}_high"] = value
+        elif name == "figures":
+            cells |= value
+        elif isinstance(value, dict):
+            cells |= {f"{name}: {key}": inner for key, inner in value.items()}
+        elif not isinstance(value, list):
+            cells[name] = value
+    return cells
 
 
 class Scores(View):
@@ -151,7 +187,7 @@ class Scores(View):
         }
 
         def claim_of(a: Row, b: Row) -> Claim | None:
-            pairs = product(self._names(a), self._names(b))
+            pairs = [(a.id, b.id), (a.twin, b.twin)]
             return next((sizes[pair] for pair in pairs if pair in sizes), None)
 
         found = []
@@ -161,14 +197,9 @@ class Scores(View):
                 found.append(Comparison(a, b, claim_of(a, b) if self.claims_on(row) else None))
         return found
 
-    def _names(self, row: Row) -> list[str]:
-        """The ids of a row, and of those that are the same system on another split."""
-        first = row.repeats or row.id
-        return [first, *(other.id for other in self.table.rows if other.repeats == first)]
-
     def _scores(self) -> Sheet:
         rows = []
-        for row in self.table.rows:
+        for row in {row.id: row for row in self.table.rows}.values():
             summary = summaries.summary(row, self.runs(row))
             scores = summary["f1_runs"]
             cells = {
@@ -191,14 +222,15 @@ class Scores(View):
         rows = []
         for comparison in self.comparisons():
             a, b, claim = comparison
-            gap = summaries.gap(self.runs(a), self.runs(b))
+            gap = self.difference_data(comparison)
             cells = {
                 "A": a.system,
                 "B": b.system,
-                "F of A - B": f"{gap.value:+.2f}",
-                "Interval": interval(gap.interval, signed=True),
+                "F of A - B": f"{gap['f1']:+.2f}",
+                "On these documents": interval(gap["seeds_interval"], signed=True),
+                "In general": interval(gap["interval"], signed=True),
                 **self.difference_cells(comparison),
                 "Paper's, on test": claimed(claim),
             }
             rows.append(self.place(a) | cells)
-        return Sheet.of("Paired differences", rows)
+        return Sheet.of("Paired differences", rows, [_INTERVALS])

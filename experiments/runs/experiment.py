@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from experiments.corpora.registry import CORPORA, Corpus, Given
 from preprocessing.counts import Counts
 from preprocessing.document import Document
+from preprocessing.settings import Changes
 from preprocessing.vectors import table
 
 Outcome = dict[str, Any]
@@ -32,8 +33,12 @@ class Experiment:
     planned: int | None = field(default=None, kw_only=True, compare=False)
     revision: ClassVar[int]
     unsigned: ClassVar[tuple[str, ...]] = ("name", "given", "planned")
+    predicts: ClassVar[str]  # Entities or relations.
     describes: ClassVar[bool] = False
     measures: ClassVar[tuple[str, ...]] = ()
+
+    def __str__(self) -> str:
+        return f"{self.corpus}/{self.name}"
 
     @property
     def about_corpus(self) -> Corpus:
@@ -41,17 +46,35 @@ class Experiment:
 
     @property
     def scored_on(self) -> str:
-        """The split that its scores are of."""
-        raise NotImplementedError
+        """The split that its scores are of, if it has any."""
+        return ""
 
     @property
     def seeds(self) -> int:
-        """How many runs a full table has. One means that nothing is random."""
+        """How many runs a table has by default, unless fewer are planned.
+
+        One means that nothing is random.
+        """
         return 1
 
     def settings(self) -> dict[str, Any]:
         """Every setting that changes a result."""
         return {name: value for name, value in asdict(self).items() if name not in self.unsigned}
+
+    def choices(self) -> dict[str, Any]:
+        """The settings that `--set` can change, with their values."""
+        return {}
+
+    def idle_choices(self) -> set[str]:
+        """Those of them that have no effect, given the others."""
+        return set()
+
+    def with_choices(self, changes: Changes) -> "Experiment":
+        """The experiment with those of the changes that are among its choices."""
+        return self
+
+    def check(self) -> None:
+        """Refuse a user's corpus that this experiment could not learn from or be scored on."""
 
     def settings_from_format_1(self, stored: dict[str, Any]) -> dict[str, Any]:
         """The settings of a run record of format 1, as `settings` would give them."""

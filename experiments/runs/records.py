@@ -1,4 +1,4 @@
-"""A run's signature, and its record on disk: one JSON file a run, in the cache or the archive."""
+"""A run's signature, and its record as JSON: a file of the cache, or a line of the archive."""
 
 import json
 import platform
@@ -15,6 +15,7 @@ from preprocessing.errors import InputError
 from theano_backend import engines
 
 FORMAT = 2
+STALE = "stale; its signature is not that of these settings"
 _SIGNED = ("settings", "seed", "inputs", "revision")
 Record = dict[str, Any]
 
@@ -24,16 +25,11 @@ class Run(NamedTuple):
     seed: int
 
     def __str__(self) -> str:
-        return f"{self.experiment.corpus}/{self.experiment.name}, seed {self.seed}"
+        return f"{self.experiment}, seed {self.seed}"
 
     def cached(self) -> Path:
-        """Named by its signature, so that a change of anything in it finds no old run.
-
-        Engines and devices round differently, so each has its own runs.
-        """
-        runs = cache_folder() / "runs" / f"{engines.current().name}-{engines.device()}"
-        folder = runs / self.experiment.corpus / self.experiment.name
-        return folder / f"seed-{self.seed}-{self.signature()[:20]}.json"
+        """Named by its signature, so that a change of anything in it finds no old run."""
+        return cache_of(self.experiment) / f"seed-{self.seed}-{self.signature()[:20]}.json"
 
     def signed(self, inputs: str | None = None) -> Record:
         """What the signature covers. Passing `inputs` spares reading the corpus."""
@@ -47,14 +43,31 @@ class Run(NamedTuple):
     def signature(self, inputs: str | None = None) -> str:
         return digest(self.signed(inputs))
 
+    def has_settings_of(self, record: Record) -> bool:
+        """Check all of a record's signature but its inputs, for which the corpus must be read."""
+        return bool(record["signature"] == self.signature(record["inputs"]))
+
+
+def cache_of(experiment: Experiment) -> Path:
+    """Engines and devices round differently, so each has its own runs."""
+    runs = cache_folder() / "runs" / f"{engines.current().name}-{engines.device()}"
+    return runs / experiment.corpus / experiment.name
+
 
 def runs_of(experiments: Iterable[Experiment], seeds: int | None = None) -> list[Run]:
     """Seed by seed, so that an interrupted table has its first seeds in every row."""
     runs = []
     for experiment in dict.fromkeys(experiments):
         is_random = experiment.seeds > 1
-        count = seeds if seeds and is_random else experiment.seeds
+        usual = min(experiment.seeds, experiment.planned or experiment.seeds)
+        count = seeds if seeds and is_random else usual
         runs += [Run(experiment, seed) for seed in range(count)]
+    return sorted(runs, key=lambda run: run.seed)
+
+
+def planned_runs(experiments: Iterable[Experiment]) -> list[Run]:
+    """The runs of the design, seed by seed."""
+    runs = (run for each in experiments for run in runs_of([each], each.planned))
     return sorted(runs, key=lambda run: run.seed)
 
 
@@ -87,29 +100,31 @@ def environment() -> Record:
     }
 
 
+def line(record: Record) -> str:
+    return json.dumps(record, separators=(",", ":")) + "\n"
+
+
 def write(path: Path, record: Record) -> None:
-    """A field a line, and a document a line, so that a change shows in a diff."""
-
-    def entries(items: Record) -> list[str]:
-        return [f"{json.dumps(k)}:{json.dumps(v, separators=(',', ':'))}" for k, v in items.items()]
-
-    head = entries({name: value for name, value in record.items() if name != "documents"})
-    documents = ",\n".join(entries(record["documents"]))
-    files.write(path, "{" + ",\n".join([*head, f'"documents":{{\n{documents}}}']) + "}\n")
+    files.write(path, line(record))
 
 
 def read(path: Path) -> Record:
+    return parse(files.read_text(path), path)
+
+
+def parse(text: str, path: Path, first_line: int = 1) -> Record:
     try:
-        record = json.loads(files.read_text(path))
+        record = json.loads(text)
         if record["format"] > FORMAT:
             raise InputError(f"{path}: has format {record['format']}, from a newer biorepro")
-        for field in ("signature", "inputs", "seconds"):
+        for field in ("signature", "inputs", "seconds", "seed"):
             record[field]
         for document in record["documents"].values():
             if [type(n) for n in document["counts"]] != [int] * 3 or "predicted" not in document:
                 raise TypeError("a document needs three counts and its predictions")
     except json.JSONDecodeError as error:
-        raise InputError.at(path, error.lineno, f"a damaged run record: {error.msg}") from None
+        number = first_line + error.lineno - 1
+        raise InputError.at(path, number, f"a damaged run record: {error.msg}") from None
     except (KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{path}: a damaged run record: {error!r}") from None
+        raise InputError.at(path, first_line, f"a damaged run record: {error!r}") from None
     return record

@@ -3,10 +3,11 @@
 import gc
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from functools import cache, partial
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -44,7 +45,7 @@ class Done(NamedTuple):
 class Watcher(Protocol):
     """Is told of runs as they end. At a terminal it is drawn under the progress bar."""
 
-    def add(self, runs: Sequence[Run]) -> None: ...
+    def add(self, results: Mapping[Run, Record]) -> None: ...
 
     def whole_seeds(self) -> int: ...
 
@@ -65,7 +66,7 @@ def side_by_side() -> bool:
 
 def perform(jobs: Sequence[Job]) -> None:
     """Do some runs of one experiment."""
-    jobs = [job for job in jobs if not _is_stored(job)]  # Another table may have done some by now.
+    jobs = [job for job in jobs if not _stored(job)]  # Another table may have done some by now.
     if side_by_side() and jobs:
         together.run([partial(_perform, job, len(jobs)) for job in jobs])
         return
@@ -95,27 +96,37 @@ def _perform(job: Job, sharing: int = 1) -> None:
     records.write(job.path, record | outcome)
 
 
-def _is_stored(job: Job) -> bool:
+def _stored(job: Job) -> Record | None:
     """A damaged file in the cache counts as no run."""
     try:
-        return records.read(job.path)["signature"] == job.run.signature()
+        record = records.read(job.path)
     except (OSError, InputError):
-        return False
-
-
-def pending(runs: Iterable[Run]) -> list[Run]:
-    return [run for run in runs if not _is_stored(Job(run, run.cached()))]
+        return None
+    return record if record["signature"] == job.run.signature() else None
 
 
 def cached(runs: Iterable[Run]) -> dict[Run, Record]:
-    return {run: records.read(run.cached()) for run in runs}
+    """The records of those of the runs that the cache has."""
+    return {run: record for run in runs if (record := _stored(Job(run, run.cached())))}
+
+
+def pending(runs: Iterable[Run]) -> list[Run]:
+    return [run for run in runs if not _stored(Job(run, run.cached()))]
+
+
+def finished(experiment: Experiment, first: int = 0) -> dict[Run, Record]:
+    """An experiment's cached runs from the seed `first` on, up to the first that is lacking."""
+    found: dict[Run, Record] = {}
+    if records.cache_of(experiment).exists():  # Otherwise its corpus need not be read.
+        while more := cached([Run(experiment, first + len(found))]):
+            found |= more
+    return found
 
 
 @cache
 def expected_seconds(experiment: Experiment) -> float:
-    """A run's processor time, going by the archive's first seed; 0 if the archive lacks it."""
-    path = Archive.at().path(Run(experiment, 0))
-    return records.read(path)["seconds"] if path.exists() else 0
+    """A run's mean processor time in the archive; 0 if the archive lacks it."""
+    return fmean([record["seconds"] for record in Archive.at().stored(experiment)] or [0])
 
 
 def _by_row(runs: Iterable[Run]) -> list[list[Job]]:
@@ -163,7 +174,7 @@ def _here(runs: Sequence[Run], jobs: int | None, plan: str, watcher: Watcher | N
 
 def _tell(watcher: Watcher, runs: Sequence[Run]) -> None:
     before = watcher.whole_seeds()
-    watcher.add(runs)
+    watcher.add(cached(runs))
     if not before and (whole := watcher.whole_seeds()):
         say(f"Every row has a first run: `--seeds {whole}`, or SEEDS={whole}, prints it at once.")
 
@@ -175,7 +186,10 @@ def complete(
     watcher: Watcher | None = None,
 ) -> dict[Run, Record]:
     """The record of every run, from the cache or from training now; never from the archive."""
-    if todo := pending(runs):
+    results = cached(runs)
+    if watcher:
+        watcher.add(results)
+    if todo := [run for run in runs if run not in results]:
         check_writable(todo[0].cached().parent)
         plan = f"{len(todo)} of {len(runs)} runs to do"
         if slurm is None:
@@ -183,4 +197,4 @@ def complete(
         else:
             say(f"{plan}, on Slurm.")
             _on_slurm(todo, slurm)
-    return cached(runs)
+    return {run: results.get(run) or records.read(run.cached()) for run in runs}

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from experiments.corpora.downloads import Unavailable
-from experiments.corpora.registry import CORPORA
+from experiments.runs import records
 from experiments.runs.archive import Archive, checksum
+from experiments.runs.experiment import Experiment
 from experiments.runs.records import Record, Run
 from preprocessing.errors import InputError
 
@@ -17,24 +18,59 @@ class Findings:
     problems: list[str] = field(default_factory=list)
 
 
-def verify(runs: Sequence[Run], archive: Archive, findings: Findings) -> dict[Run, Record]:
-    """Check the runs, fetching their corpora if need be. Return those that could be read."""
-    results, listed = {}, archive.checksums()
-    for run in runs:
+def verify(
+    experiments: Sequence[Experiment], archive: Archive, findings: Findings
+) -> dict[Run, Record]:
+    """Check their runs, fetching the corpora if need be. Return those that could be read."""
+    results: dict[Run, Record] = {}
+    listed = archive.checksums()
+    for experiment in experiments:
         try:
-            results[run] = archive.read(run)
+            stored = archive.stored(experiment)
         except InputError as error:
             findings.problems.append(str(error))
             continue
-        if listed.get(str(run)) != checksum(archive.stored(run)):
-            findings.problems.append(f"{run}: changed since it was archived ({archive.path(run)})")
-    strays = set(archive.folder.glob("*/*/*.json")) - set(map(archive.path, runs))
-    findings.problems += [f"{stray}: a run that no table reports" for stray in sorted(strays)]
-    findings.checked.append(f"the seeds, settings and checksums of {len(runs)} runs")
+        problems = list(_row_faults(experiment, stored, listed))
+        findings.problems += [f"{problem} ({archive.path(experiment)})" for problem in problems]
+        for record in (records.upgraded(record, experiment) for record in stored):
+            run = Run(experiment, record["seed"])
+            if run.has_settings_of(record):
+                results[run] = record
+            else:
+                findings.problems.append(f"{run}: {records.STALE} ({archive.path(experiment)})")
+    known = {path for experiment in experiments for path in archive.files_of(experiment)}
+    strays = {*archive.folder.glob("*/*.xz"), *archive.folder.glob("*/*/*.json")} - known
+    findings.problems += [f"{stray}: runs that no table reports" for stray in sorted(strays)]
+    planned = len(records.planned_runs(experiments))
+    findings.checked.append(
+        f"the seeds, settings and checksums of {len(results)} runs; the design has {planned}"
+    )
+    _rescore(results, findings)
+    return results
 
+
+def _row_faults(
+    experiment: Experiment, stored: Sequence[Record], listed: dict[str, str]
+) -> Iterator[str]:
+    """Seeds run from 0 without a gap, so that none can be dropped for its result."""
+    seeds = [record["seed"] for record in stored]
+    planned = records.planned_runs([experiment])
+    for run in planned:
+        is_due = run.seed <= max(seeds, default=0) or str(run) in listed
+        if is_due and run.seed not in seeds:
+            yield f"{run}: missing from the archive"
+    for record in stored:
+        run = Run(experiment, record["seed"])
+        if run not in planned or seeds.count(run.seed) > 1:
+            yield f"{run}: a run that no table reports"
+        elif listed.get(str(run)) != checksum(record):
+            yield f"{run}: changed since it was archived"
+
+
+def _rescore(results: dict[Run, Record], findings: Findings) -> None:
     for corpus in dict.fromkeys(run.experiment.corpus for run in results):
         own = [run for run in results if run.experiment.corpus == corpus]
-        title = CORPORA[corpus].title
+        title = own[0].experiment.about_corpus.title
         try:
             findings.problems += [f"{r}: {fault}" for r in own for fault in _faults(r, results[r])]
             findings.checked.append(
@@ -45,7 +81,6 @@ def verify(runs: Sequence[Run], archive: Archive, findings: Findings) -> dict[Ru
             findings.unchecked.append(
                 f"the predictions and inputs of the {len(own)} runs on {title}: {cause}"
             )
-    return results
 
 
 def _faults(run: Run, record: Record) -> Iterator[str]:

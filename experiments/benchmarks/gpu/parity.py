@@ -104,6 +104,7 @@ def cases() -> dict[str, Callable[[], Arrays]]:
         if isinstance(experiment, Network):
             s = experiment.recipe.settings
             kept = RelationSettings(cell=s.cell, attention=s.attention, dropout_on=s.dropout_on)
+            kept = replace(kept, lstm_biases=s.lstm_biases)
             found.setdefault(kept, (experiment.name, partial(_classifier, kept)))
         elif isinstance(experiment, Tagging):
             small = experiment.recipe.with_settings(vectors=None, units=6, window_units=7, **_SIZES)

@@ -8,9 +8,9 @@ from experiments.report.study import Paper
 PAPER = Paper(
     number=1,
     name="Attention BGRU",
-    claims=Path(__file__).with_name("claims.toml"),
+    folder=Path(__file__).parent,
     tables=tables.tables,
-    tasks={"bb": "Bacteria"},
+    tasks={"bb": "bacteria"},
     difference_unit="Difference in F",
     seed_plots=tables.seed_plots,
     mistakes=quotations.mistakes,

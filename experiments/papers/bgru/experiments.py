@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
@@ -20,11 +20,14 @@ from bgru_attention.settings import REVISION
 from bgru_attention.training import Recipe
 from bgru_attention.tuned import features as tuned_features
 from bgru_attention.tuned.linker import TunedNetwork, TunedRecipe
+from experiments.corpora.own import OwnFiles
 from experiments.papers.bgru import rounds
 from experiments.papers.bgru.rounds import Round, Split
 from experiments.runs.experiment import Experiment, Outcome, digest, vectors_digest
+from preprocessing import settings
 from preprocessing.counts import Counts
 from preprocessing.document import Document
+from preprocessing.settings import Changes
 from preprocessing.splits import Documents
 from preprocessing.tokens import folded_words
 from theano_backend.epochs import Epoch
@@ -52,6 +55,7 @@ class Relations(Experiment):
     split: Split = "dev"
     parses: Literal["gdep", "analyser"] = "gdep"
     revision = REVISION
+    predicts = "relations"
 
     @property
     def scored_on(self) -> str:
@@ -67,6 +71,10 @@ class Relations(Experiment):
 
     def candidates(self, documents: Iterable[Document]) -> list[Candidate]:
         return candidates(documents, self.schema)
+
+    def check(self) -> None:
+        if isinstance(self.given, OwnFiles):
+            rounds.check(self.given, self.split)
 
     def read_from(self, found: Sequence[Candidate]) -> Any:
         """What the system sees of the candidates."""
@@ -150,6 +158,12 @@ class Svm(Relations):
     def settings_from_format_1(self, stored: dict[str, Any]) -> dict[str, Any]:
         return stored | {"search": _search_from_format_1(stored["search"])}
 
+    def choices(self) -> dict[str, Any]:
+        return settings.values(self.search)
+
+    def with_choices(self, changes: Changes) -> "Svm":
+        return replace(self, search=settings.changed(self.search, changes))
+
     def read_from(self, found: Sequence[Candidate]) -> Any:
         return [features(candidate) for candidate in found]
 
@@ -189,10 +203,22 @@ class Network(Relations):
         return SEEDS
 
     def settings_from_format_1(self, stored: dict[str, Any]) -> dict[str, Any]:
-        current = stored | {"thresholds": []}
+        current: dict[str, Any] = stored | {"thresholds": []}
         current["svm_filter"] = _search_from_format_1(stored.get("svm_filter"))
         current["recipe"] = {"settings": storage.fields_from_format_2(current.pop("settings"))}
         return current
+
+    def choices(self) -> dict[str, Any]:
+        filtering = settings.values(self.svm_filter) if self.svm_filter else {}
+        return settings.values(self.recipe.settings) | filtering
+
+    def idle_choices(self) -> set[str]:
+        return self.recipe.settings.idle() | ({"threshold"} if self.thresholds else set())
+
+    def with_choices(self, changes: Changes) -> "Network":
+        recipe = replace(self.recipe, settings=settings.changed(self.recipe.settings, changes))
+        svm_filter = self.svm_filter and settings.changed(self.svm_filter, changes)
+        return replace(self, recipe=recipe, svm_filter=svm_filter)
 
     def instances(self, found: Sequence[Candidate]) -> list[Any]:
         return [instance(candidate, self.recipe.settings) for candidate in found]

@@ -4,11 +4,14 @@ from collections.abc import Callable
 from functools import cache
 from typing import Literal, NamedTuple
 
-from bgru_attention.candidates import parsed
+from bgru_attention.candidates import candidates, count_losses, parsed
 from bgru_attention.schema import Schema
-from experiments.corpora import Splits, registry
+from experiments.corpora import Splits, own, registry
+from experiments.corpora.own import OwnFiles
 from experiments.corpora.registry import Given
 from preprocessing import splits
+from preprocessing.errors import InputError
+from preprocessing.messages import say
 from preprocessing.splits import Documents, Fold
 
 FOLDS = 5
@@ -38,13 +41,13 @@ def parsed_splits(corpus: str, given: Given, parses: str) -> Splits:
 
 
 def scored(documents: Splits, split: Split) -> Documents:
-    return documents.train + documents.dev if split == "cv" else getattr(documents, split)
+    return sum(documents, ()) if split == "cv" else getattr(documents, split)
 
 
 def rounds(
     documents: Splits, split: Split, seed: int, article_of: Callable[[str], str]
 ) -> list[Round]:
-    """One round, or five that score all of train and dev, in folds that change with the seed."""
+    """One round, or five that score every document, in folds that change with the seed."""
     if split != "cv":
         folds = splits.folds(documents.train, FOLDS, article_of=article_of)
         return [Round(documents.train, scored(documents, split), folds)]
@@ -54,3 +57,21 @@ def rounds(
         Round(*fold, [Fold.of(fold.train, other.held_out) for other in outer if other is not fold])
         for fold in outer
     ]
+
+
+@cache
+def check(given: OwnFiles, split: Split) -> None:
+    """Refuse a user's corpus on which some model could not be trained, tuned or scored."""
+    own.check(given, "relations", "paper 1's tables link entities")
+    documents, kinds = parsed_splits("own", given, "gdep"), schema("own", given)
+    if documents.dev and split != "cv":
+        say(f"Paper 1 picks no epoch, so only cross-validation reads {given.dev}.")
+    labels = {d.id: [c.label for c in candidates([d], kinds)] for d in sum(documents, ())}
+    count_losses(documents.train, kinds, str(given.train), "it links only within a sentence")
+    for each in rounds(documents, split, 0, str):
+        for train in (each.train, *(fold.train for fold in each.folds)):
+            if len({label > 0 for document in train for label in labels[document.id]}) < 2:
+                raise InputError(
+                    f"{given.train}: too small for these tables; any four fifths of it must have "
+                    "both related and unrelated pairs of entities within sentences"
+                )

@@ -195,7 +195,7 @@ def tables(options: Options) -> list[Table]:
         table(
             "table1-cv",
             "Paper 1, Table 1 by cross-validation, with both systems on an equal footing",
-            views.WithRanking,
+            views.Systems,
             systems_cv + cv.bounds(),
             "cross-validation",
         ),

@@ -16,6 +16,9 @@ class CellTimes(Network):
     describes = True
     measures = ("training seconds",)
 
+    def idle_choices(self) -> set[str]:
+        return {"cell", "threshold"}
+
     def _recipes(self) -> dict[str, Recipe]:
         return {cell: self.recipe.with_settings(cell=cell) for cell in ("gru", "lstm")}
 

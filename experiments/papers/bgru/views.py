@@ -5,8 +5,9 @@ from typing import Any
 
 from experiments.analysis import summaries
 from experiments.analysis.manifest import Row
+from experiments.report.figures import claimed
 from experiments.report.sheets import Sheet
-from experiments.report.views import Cells, Scores, View, claimed
+from experiments.report.views import Cells, Scores, View
 
 _SPLITS = {"dev": "dev", "test": "test", "cv": "5-fold CV"}
 
@@ -26,7 +27,15 @@ class WithRanking(RelationScores):
         return {"Average precision": "" if value is None else f"{value:.2f}"}
 
 
-class WithQuotedSystems(WithRanking):
+class Systems(WithRanking):
+    """Table 1. A tuned threshold is a point on its system's curve, and needs none of its own."""
+
+    def ranked_rows(self) -> list[Row]:
+        rows = (row for row in self.table.rows if not getattr(row.experiment, "thresholds", ()))
+        return [row for row in rows if "average_precision" in self.row_data(row)]
+
+
+class WithQuotedSystems(Systems):
     def quoted(self) -> list[dict[str, str]]:
         claims = (claim for claim in self.claims_on(self.table.rows[0]) if claim.kind == "quoted")
         own = [{"system": c.system, "test_f1": claimed(c), "source": "the paper"} for c in claims]

@@ -8,10 +8,11 @@ from experiments.report.study import Paper
 PAPER = Paper(
     number=2,
     name="CWBLSTM",
-    claims=Path(__file__).with_name("claims.toml"),
+    folder=Path(__file__).parent,
     tables=tables.tables,
-    tasks={"disease": "Diseases", "drug": "Drugs"},
+    tasks={"disease": "diseases", "drug": "drugs"},
     difference_unit="Relative difference in F (%)",
     seed_plots=tables.seed_plots,
     mistakes=quotations.mistakes,
+    no_scores="its tables, which our copy of the paper lacks",
 )

@@ -7,7 +7,7 @@ from functools import cache
 from statistics import fmean
 from typing import Any, ClassVar, NamedTuple
 
-from cwblstm import conlleval, scorer, storage, training
+from cwblstm import conlleval, features, scorer, storage, training
 from cwblstm.features import Prepared, examples_of, prepare
 from cwblstm.network import Network
 from cwblstm.settings import REVISION
@@ -16,18 +16,22 @@ from cwblstm.training import Recipe
 from cwblstm.tuned import features as tuned_features
 from cwblstm.tuned.settings import REVISION as TUNED_REVISION
 from cwblstm.tuned.tagger import TunedRecipe
-from experiments.corpora import registry
+from experiments.corpora import own, registry
+from experiments.corpora.own import OwnFiles
 from experiments.corpora.registry import Given
 from experiments.runs.experiment import Experiment, Outcome, digest, vectors_digest
-from preprocessing import bio
+from preprocessing import bio, settings
 from preprocessing.counts import Counts
 from preprocessing.document import Document, Entity
-from preprocessing.splits import Documents
+from preprocessing.errors import InputError
+from preprocessing.settings import Changes
+from preprocessing.splits import Documents, hold_out
 from preprocessing.tokens import fine_tokens, fold
 from preprocessing.vectors import table
 from theano_backend.epochs import Epoch
 
 SEEDS = 5
+_MOST_QUERIES = 1000
 ONE_TOKEN, LONGER = "one token", "longer"
 
 
@@ -58,6 +62,16 @@ def _inputs(corpus: str, given: Given, vectors: str | None) -> str:
     return digest(documents, vectors_digest(vectors, map(fold, words)))
 
 
+@cache
+def _check(given: OwnFiles) -> None:
+    own.check(given, "entities", "paper 2's tables find entities")
+    train, dev, _ = _prepared("own", given, prepare)
+    features.count_losses(train, str(given.train), "keep only types that do not nest")
+    parts = () if dev else hold_out([prepared.document for prepared in train])
+    if not all(any(document.entities for document in part) for part in parts):
+        raise InputError(f"{given.train} is too small to split, so give --dev")
+
+
 def as_entities(predicted: Any) -> list[Entity]:
     """A record keeps an entity as [start, end, type]."""
     return [Entity("", kind, ((start, end),)) for start, end, kind in predicted]
@@ -81,6 +95,7 @@ class Tagging(Experiment):
     keeps_neighbours: bool = False
     revision = REVISION
     unsigned = (*Experiment.unsigned, "logs_test", "keeps_neighbours")
+    predicts = "entities"
     measures = ("spelling overlap",)
     weighs_sources_alike: ClassVar[bool] = True  # In picking the epoch.
 
@@ -95,6 +110,20 @@ class Tagging(Experiment):
     def settings_from_format_1(self, stored: dict[str, Any]) -> dict[str, Any]:
         recipe = {"settings": storage.fields_from_format_2(stored["settings"])}
         return {"corpus": stored["corpus"], "recipe": recipe}
+
+    def choices(self) -> dict[str, Any]:
+        return settings.values(self.recipe.settings)
+
+    def idle_choices(self) -> set[str]:
+        return self.recipe.settings.idle()
+
+    def with_choices(self, changes: Changes) -> "Tagging":
+        changed = settings.changed(self.recipe.settings, changes)
+        return replace(self, recipe=replace(self.recipe, settings=changed))
+
+    def check(self) -> None:
+        if isinstance(self.given, OwnFiles):
+            _check(self.given)
 
     def splits(self) -> PreparedSplits:
         return _prepared(self.corpus, self.given, prepare)
@@ -154,7 +183,7 @@ class Tagging(Experiment):
         outcome: Outcome = {"chosen": {"epoch": chosen.number}, "epochs": picking}
         if not dev:
             outcome["refit_epochs"] = log[len(picking) :][: chosen.number]
-        if self.keeps_neighbours:
+        if self.keeps_neighbours and self.recipe.settings.architecture.characters == "blstm":
             outcome |= self._neighbours(chosen.model.network)
         return outcome | self._tested(chosen.model)
 
@@ -195,7 +224,7 @@ class Tagging(Experiment):
             for first, stop, _ in bio.chunks(example.tags)
             if stop - first == 1 and example.words[first].islower()
         )
-        queries = [word for word, _ in mentions.most_common() if fold(word) in known]
+        queries = [word for word, _ in mentions.most_common(_MOST_QUERIES) if fold(word) in known]
         found = neighbours(network, queries, [word for example in train for word in example.words])
         overlap = {
             space: fmean(spelling_overlap(q, word) for q in queries for word in found[q][space])
@@ -236,6 +265,10 @@ class Description(Experiment):
     def settings_from_format_1(self, stored: dict[str, Any]) -> dict[str, Any]:
         return {"corpus": stored["corpus"], "vectors": stored["settings"]["vectors"]}
 
+    def check(self) -> None:
+        if isinstance(self.given, OwnFiles):
+            own.check(self.given, "entities", "paper 2's tables find entities")
+
     def inputs(self) -> str:
         return _inputs(self.corpus, self.given, self.vectors)
 
@@ -259,7 +292,7 @@ class Description(Experiment):
             "entity length": sum(lengths) / max(len(lengths), 1),
             "words": len(words),
             "words without a vector": unknown,
-            "out of vocabulary": 100 * unknown / len(words),
+            "out of vocabulary": 100 * unknown / max(len(words), 1),
         }
         return {"figures": figures, "documents": {}}
 

@@ -5,8 +5,9 @@ from typing import Any
 
 from experiments.analysis import summaries
 from experiments.analysis.manifest import Row
+from experiments.report.figures import claimed
 from experiments.report.sheets import Sheet
-from experiments.report.views import Cells, Comparison, Scores, View, claimed
+from experiments.report.views import Cells, Comparison, Scores, View
 
 _SIZES = ("documents", "sentences", "tokens", "entities", "entities lost")
 
@@ -27,8 +28,8 @@ class TaggerScores(Scores):
         return super().quoted_cells(quoted) | {"Source": quoted["source"]}
 
     def difference_cells(self, comparison: Comparison) -> Cells:
-        gap = summaries.gap(self.runs(comparison.a), self.runs(comparison.b), relative=True)
-        return {"Relative": f"{gap.value:+.2f}%"}
+        a, b = (summaries.sample(self.runs(r)).runs.mean() for r in (comparison.a, comparison.b))
+        return {"Relative": f"{100 * (a - b) / b:+.2f}%" if b else ""}
 
 
 class CorpusSizes(View):
@@ -62,13 +63,26 @@ class WordsWithoutVectors(View):
 
 
 class Neighbours(View):
+    def _found(self) -> dict[str, dict[str, list[str]]]:
+        """A model that reads no characters through a BLSTM has none."""
+        [row] = self.table.rows
+        return dict(self.runs(row)[0].get("neighbours", {}))
+
     def row_data(self, row: Row) -> dict[str, Any]:
-        return super().row_data(row) | {"neighbours": self.runs(row)[0]["neighbours"]}
+        return super().row_data(row) | {"neighbours": self._found()}
+
+    def tidy(self) -> list[dict[str, Any]]:
+        return [
+            {"table": self.table.name, "word": word, "by": space, "rank": rank, "neighbour": near}
+            for word, spaces in self._found().items()
+            for space, words in spaces.items()
+            for rank, near in enumerate(words, 1)
+        ]
 
     def sheets(self) -> list[Sheet]:
         [row] = self.table.rows
         rows = []
-        for word, spaces in self.runs(row)[0]["neighbours"].items():
+        for word, spaces in self._found().items():
             nearest = {f"By {space}": ", ".join(words) for space, words in spaces.items()}
             rows.append({"Word": word} | nearest | self.archive_cell(row))
         return [Sheet.of(self.table.title, rows, self.notes())]
