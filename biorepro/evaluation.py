@@ -96,8 +96,9 @@ def evaluate(plan: Plan, test: Corpus, seeds: int) -> Evaluation:
     from theano_backend import engines
 
     name = name_of(test, "test")
-    gold = splits.at_least_five(training.read_held_out(plan, test, name))
-    splits.check_apart(plan.documents, gold, name)
+    whole = training.read_held_out(plan, test, name)
+    splits.check_apart(plan.documents, whole, name)
+    gold = splits.at_least_five(whole)
     blank: dict[str, Any] = {"relations": (), "equivalences": ()}
     if plan.what == "entities":
         blank["entities"] = ()

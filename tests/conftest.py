@@ -11,7 +11,8 @@ from biorepro.cli import main
 from experiments.cache import cache_folder
 from experiments.corpora import bb, ner, registry
 from experiments.papers.bgru import experiments as relations
-from experiments.papers.cwblstm import experiments as entities
+from experiments.papers.bgru import rounds
+from experiments.papers.cwblstm import corpora as entities
 from experiments.runs import records
 from theano_backend import engines
 from theano_backend.engines.jax import shapes
@@ -94,12 +95,12 @@ def no_corpora(tmp_path, monkeypatch):
     """No download is possible, and what earlier tests read is forgotten."""
     monkeypatch.setenv("BIOREPRO_CACHE", str(tmp_path / "empty cache"))
     monkeypatch.setenv("BIOREPRO_MIRROR", str(tmp_path / "empty mirror"))
-    for module in (bb, ner, entities, relations, records):
+    for module in (bb, ner, entities, relations, rounds, records):
         for name, value in vars(module).items():
             if hasattr(value, "cache_clear"):
                 monkeypatch.setattr(module, name, value.__wrapped__)
-    for name in ("ncbi", "ddi", "mtsamples"):
-        uncached = replace(registry.CORPORA[name], load=getattr(ner, name))
+    for name, corpus in registry.CORPORA.items():
+        uncached = replace(corpus, load=getattr(corpus.load, "__wrapped__", corpus.load))
         monkeypatch.setitem(registry.CORPORA, name, uncached)
 
 

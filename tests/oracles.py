@@ -26,6 +26,8 @@ def gru(p, name, xs):
 
 
 def lstm(p, name, xs):
+    zeros = np.zeros(len(p[f"{name}.W_i"]))
+    p = {f"{name}.{part}": zeros for part in ("h0", "c0", "b_i", "b_f", "b_o", "b_g")} | p
     h, c, states = p[f"{name}.h0"], p[f"{name}.c0"], []
     for x in xs:
         i, f, o, g = (

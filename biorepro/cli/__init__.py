@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from biorepro.cli import building, checking, corpora, scoring, tables, tagging, training
+from biorepro.cli import archives, building, checking, corpora, scoring, tables, tagging, training
 from preprocessing.errors import InputError
 from preprocessing.messages import printable
 from theano_backend.errors import SetupError
@@ -53,6 +53,6 @@ def main() -> None:
     atexit.register(gc.freeze)
 
 
-for module in (building, checking, corpora, scoring, tables, tagging, training):
+for module in (archives, building, checking, corpora, scoring, tables, tagging, training):
     for command in module.COMMANDS:
         main.add_command(command)

@@ -30,20 +30,22 @@ def claims(name: str | None, form: str, as_json: bool, **sources: Any) -> None:
     With --i2b2, the clinical runs are done if need be.
     """
     from experiments import papers
-    from experiments.report import answers, explanations, findings
+    from experiments.report import answers, explanations, findings, verdict_data
 
     options.refuse_together("--fresh", sources["fresh"], {"--results": sources["results"]})
     study = papers.study(**sources)
     verdicts = [study.verdict(name)] if name else study.verdicts
     answer = answers.answers(study)
     if as_json or form == "json":
-        data = list(map(findings.data, verdicts))
+        data = list(map(verdict_data.data, verdicts))
         if name:
             data[0]["explanation"] = dict(explanations.explain(study, verdicts[0]))
         streams.print_json({"claims": data, "answers": dict(answer), "ours": study.ours})
         return
     if form == "csv":
-        streams.print_csv([findings.tidy(verdict) | {"ours": study.ours} for verdict in verdicts])
+        streams.print_csv(
+            [verdict_data.tidy(verdict) | {"ours": study.ours} for verdict in verdicts]
+        )
         return
     if name:
         sections: list[Any] = explanations.explain(study, verdicts[0])

@@ -52,7 +52,7 @@ def convert(
 def audit(corpus: tuple[str, ...], form: str | None, as_json: bool) -> None:
     """List repeats, wrong offsets, overlap between splits, and what BIO cannot express.
 
-    CORPUS is bb, ncbi, ddi or mtsamples; or a path for each split of your own.
+    CORPUS is bb, bb2019, ncbi, ddi, bc5cdr or mtsamples; or a path for each split of your own.
     """
     from biorepro import audit as auditing
 

@@ -126,3 +126,10 @@ device = click.option(
     callback=_use_device,
     help="Where to compute [cpu].",
 )
+table_names = click.argument("names", metavar="NAME...", nargs=-1, required=True)
+runs_at_a_time = click.option(
+    "--jobs", type=click.IntRange(1), help="Runs at a time [one a core; under JAX, one]."
+)
+slurm = click.option(
+    "--slurm", metavar="PARTITION", is_eager=True, help="Send the runs to this Slurm partition."
+)

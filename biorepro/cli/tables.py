@@ -1,4 +1,4 @@
-"""Training the tables, and archiving their runs."""
+"""Training the tables, with their usual settings or others."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from biorepro.cli import options, streams
-from preprocessing import outputs
 from preprocessing.messages import say
 
 if TYPE_CHECKING:
@@ -14,13 +13,6 @@ if TYPE_CHECKING:
     from experiments.report.changes import Effect
     from experiments.report.views import View
 
-_names = click.argument("names", metavar="NAME...", nargs=-1, required=True)
-_jobs = click.option(
-    "--jobs", type=click.IntRange(1), help="Runs at a time [one a core; under JAX, one]."
-)
-_slurm = click.option(
-    "--slurm", metavar="PARTITION", is_eager=True, help="Send the runs to this Slurm partition."
-)
 _SPLIT = click.Path(exists=True, resolve_path=True, path_type=Path)
 
 
@@ -51,7 +43,7 @@ def _print(views: "list[View]", effect: "Effect | None", form: str, archived: bo
 
 
 @options.command()
-@_names
+@options.table_names
 @click.option(
     "--seeds", type=click.IntRange(1, 1000), help="Runs a row [30 for paper 1, 5 for paper 2]."
 )
@@ -62,10 +54,10 @@ def _print(views: "list[View]", effect: "Effect | None", form: str, archived: bo
 @click.option("--test", type=_SPLIT, help="Its test set.")
 @click.option("--from", "source_form", type=options.FORMATS, help="Its format [by each ending].")
 @options.skip_mismatches
-@_jobs
+@options.runs_at_a_time
 @click.option("--archived", is_flag=True, help="Print the archived runs, and train nothing.")
 @click.option("--demo", is_flag=True, help="Use the bundled sample in place of the corpora.")
-@_slurm
+@options.slurm
 @options.i2b2
 @options.vectors
 @options.claims
@@ -148,73 +140,4 @@ def list_settings(names: tuple[str, ...], form: str) -> None:
         streams.print_sheets(keys.sheets(names), form)
 
 
-@options.command("archive")
-@_names
-@click.option("--results", type=options.NEW, help="The archive [this checkout's].")
-@click.option("--complete", is_flag=True, help="Train and add the planned runs that it lacks.")
-@_jobs
-@_slurm
-@options.device
-def archive_runs(
-    names: tuple[str, ...],
-    results: Path | None,
-    complete: bool,
-    jobs: int | None,
-    slurm: str | None,
-) -> None:
-    """Copy a table's finished runs from the cache into an archive."""
-    from experiments import papers
-    from experiments.analysis import manifest
-    from experiments.runs import archiving
-    from experiments.runs.archive import Archive
-
-    if not complete and (jobs or slurm):
-        raise click.UsageError("--jobs and --slurm are for training; add --complete")
-    archive = Archive.at(results)
-    outputs.check_writable(archive.folder)
-    experiments = manifest.experiments(papers.select(names))
-    if complete:
-        added = archiving.complete(archive, experiments, jobs, slurm)
-    else:
-        added = archiving.copy(archive, experiments)
-    click.echo(f"Archived {added} runs in {archive.folder}")
-
-
-@options.command()
-@click.argument("row")
-@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
-@options.to("by --out's ending, or jsonl")
-@options.out()
-@options.force
-def export(row: str, seed: int, to: str | None, out: Path | None, force: bool) -> None:
-    """Write an archived run's predictions, with the text of the documents that it was scored on.
-
-    ROW is such as bb/bgru-attention or ncbi/cwblstm.
-    """
-    from biorepro.archived import ArchivedRow
-    from preprocessing.formats import writing
-    from preprocessing.ledger import Ledger
-
-    form = writing.choose_format(to or (None if out else "jsonl"), out)
-    with Ledger() as ledger:
-        writing.write(ArchivedRow.named(row).predictions(seed), form, out, ledger, force)
-
-
-@options.command()
-@click.option("--out", type=options.NEW_FILE, default="out/BB-event-test.zip", show_default=True)
-@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
-@options.device
-def submission(out: Path, seed: int) -> None:
-    """Train BGRU+Attention on train and dev, and write the test predictions as the task's zip."""
-    from experiments.corpora import bb
-    from experiments.papers.bgru.submission import write_submission
-
-    outputs.check_writable(out)
-    outputs.check_kind(out, outputs.ZIP)
-    train = bb.with_gdep_parses("train") + bb.with_gdep_parses("dev")
-    test = bb.with_gdep_parses("test")
-    events = write_submission(train, test, seed, out)
-    click.echo(f"Wrote {events} events for {len(test)} documents to {out}")
-
-
-COMMANDS = [table, list_settings, archive_runs, export, submission]
+COMMANDS = [table, list_settings]

@@ -80,7 +80,7 @@ def _train(
         outputs.check_kind(mistakes, outputs.PAGE)
     plan = training.plan(task, _request(out, **others))
     if others["preset"] is None:
-        say("This is the paper's model. `--preset tuned` is slower, and usually scores higher.")
+        say("This is the paper preset. `--preset tuned` is slower, and usually scores higher.")
     if test and mistakes:
         _test(plan, test, seeds or 1, mistakes, as_json)
         return
@@ -127,7 +127,7 @@ def _test(plan: Any, test: Path, seeds: int, mistakes: Path, as_json: bool) -> N
     say(f"Wrote {mistakes}, with the first seed's mistakes.")
     if plan.request.out:
         plan.keep(found.first)
-        say(f"Wrote {plan.request.out}, the first seed's model: {found.first}")
+        say(f"Wrote {plan.request.out}, the first seed's model.")
 
 
 @train.command()

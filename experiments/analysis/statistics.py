@@ -109,13 +109,22 @@ class Sample:
         seeds = len(self.runs)
         return Variance(self.runs.var(ddof=1), seeds - 1) if seeds > 1 else Variance(0, 1)
 
+    def noise(self) -> float:
+        """The part of one run's variance that is its luck on single documents."""
+        seeds, documents = self.influence.shape
+        if min(seeds, documents) < 2:
+            return 0
+        return float(self.influence.var(axis=0, ddof=1).sum()) / ((documents - 1) * documents)
+
     def beyond_documents(self) -> Variance:
         """The variance that seeds add to the mean, beyond the noise that the jackknife has seen."""
-        seeds, documents = self.influence.shape
-        if seeds < 2:
-            return Variance(0, 1)
-        noise = self.influence.var(axis=0, ddof=1).sum() / (max(documents - 1, 1) * documents)
-        return Variance(max(self.spread().value - noise, 0) / seeds, seeds - 1)
+        spread = self.spread()
+        return Variance(max(spread.value - self.noise(), 0) / len(self.runs), spread.freedom)
+
+    def spread_on(self, documents: int) -> Variance:
+        """The variance of one run on so many documents. The fewer, the more their noise weighs."""
+        spread, share = self.spread(), self.influence.shape[1] / documents
+        return Variance(spread.value + self.noise() * max(share - 1, 0), spread.freedom)
 
 
 @dataclass(frozen=True)
@@ -152,17 +161,20 @@ class Contrast:
         """What the seeds add to `from_documents`."""
         return [sample.beyond_documents() for sample in self.samples]
 
+    def of_the_means(self) -> list[Variance]:
+        """All that the seeds vary by, on fixed documents."""
+        return [sample.spread().times(1 / len(sample.runs)) for sample in self.samples]
+
     def on_these_documents(self) -> Estimate:
-        parts = (sample.spread().times(1 / len(sample.runs)) for sample in self.samples)
-        return Estimate.of(self.value, parts)
+        return Estimate.of(self.value, self.of_the_means())
 
     def in_general(self) -> Estimate:
-        return Estimate.of(self.value, [*self.from_documents(), *self.from_seeds()])
+        return in_general([self])
 
     def luck(self, documents: int) -> list[Variance]:
         """How much one new run of each system, on so many new documents, would vary."""
         from_documents = [v.times((v.freedom + 1) / documents) for v in self.from_documents()]
-        return [sample.spread() for sample in self.samples] + from_documents
+        return [sample.spread_on(documents) for sample in self.samples] + from_documents
 
     def one_run(self, new_documents: int = 0) -> Estimate:
         """Where one new run of each system would lie: its interval is a prediction interval.
@@ -174,6 +186,18 @@ class Contrast:
         else:
             parts = [sample.spread().times(1 + 1 / len(sample.runs)) for sample in self.samples]
         return Estimate.of(self.value, parts)
+
+
+def in_general(contrasts: Sequence[Contrast]) -> Estimate:
+    """The sum of contrasts on different corpora, over documents and seeds.
+
+    Other documents cannot make it surer, so its interval is never narrower than over seeds alone.
+    """
+    value = sum(contrast.value for contrast in contrasts)
+    both = (part for c in contrasts for part in (*c.from_documents(), *c.from_seeds()))
+    seeds_alone = (part for contrast in contrasts for part in contrast.of_the_means())
+    estimates = Estimate.of(value, both), Estimate.of(value, seeds_alone)
+    return max(estimates, key=lambda estimate: estimate.interval[1])
 
 
 def mean(sample: Sample) -> Estimate:

@@ -93,9 +93,9 @@ def between(a: Sequence[Record], b: Sequence[Record], first: Sample, second: Sam
     return Contrast.between(first, second, paired)
 
 
-def gap(a: Sequence[Record], b: Sequence[Record], metric: str = "f1") -> Contrast:
-    """a - b."""
-    return between(a, b, sample(a, metric), sample(b, metric))
+def gap(a: Sequence[Record], b: Sequence[Record], part: str = "") -> Contrast:
+    """a - b, in F."""
+    return between(a, b, sample(a, part=part), sample(b, part=part))
 
 
 def ranked(record: Record) -> tuple[np.ndarray, np.ndarray]:

@@ -82,7 +82,7 @@ class Verdict:
     @property
     def heavy_document(self) -> tuple[str, float] | None:
         """One that carries a quarter of the comparison's variance over documents, and its share."""
-        if not (self.claim.compares and self.evidence and self.evidence.has_documents):
+        if not (self.claim.compares and self.evidence) or self.general.missing:
             return None
         name, share = self.evidence.heaviest()
         return (name, share) if share >= _HEAVY_SHARE else None
@@ -206,7 +206,7 @@ def _general(
         return _with_one_seed(value)
     from_documents = [part for contrast in weighted for part in contrast.from_documents()]
     from_seeds = [part for contrast in weighted for part in contrast.from_seeds()]
-    estimate = Estimate.of(value, from_documents + from_seeds)
+    estimate = statistics.in_general(weighted)
     new_test_set = own.contrast.luck(own.corpus.papers_documents or len(own.articles))
     one_run = Estimate.of(value, from_documents + from_seeds + new_test_set)
     answer = _answer(claim, estimate, one_run, level)

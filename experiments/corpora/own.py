@@ -26,6 +26,11 @@ class OwnFiles(NamedTuple):
 
 @cache
 def load(given: OwnFiles) -> Splits:
+    return Splits(*map(at_least_five, _read(given)))
+
+
+@cache
+def _read(given: OwnFiles) -> Splits:
     """A run's record is keyed by document, so one whose id is taken gets a number after it."""
     seen: Counter[str] = Counter()
 
@@ -38,17 +43,15 @@ def load(given: OwnFiles) -> Splits:
         if path is None:
             return ()
         with Ledger("skip" if given.skip_mismatches else "refuse") as ledger:
-            documents = tuple(map(distinct, reading.read(path, ledger, given.form)))
-        return at_least_five(documents)
+            return tuple(map(distinct, reading.read(path, ledger, given.form)))
 
-    test = read(given.test)
-    return Splits(read(given.train), read(given.dev), test)
+    return Splits(read(given.train), read(given.dev), read(given.test))
 
 
 @cache
 def check(given: OwnFiles, what: str, why: str) -> None:
     """Refuse splits that lack `what`, entities or relations, or share no type, or share text."""
-    splits = load(given)
+    splits = _read(given)
     learned = {item.type for document in splits.train for item in getattr(document, what)}
     for path, documents in zip((given.train, given.dev, given.test), splits, strict=True):
         types = {item.type for document in documents for item in getattr(document, what)}

@@ -112,7 +112,7 @@ def _the_gain(topics: Sequence[str]) -> str:
 
 
 def _topics(paper: Paper, some: Sequence[Verdict], among: Sequence[Verdict]) -> list[str]:
-    """What each gain is over or from. A topic names its tasks, unless it is meant on all of them."""
+    """What each gain is over or from, with its tasks unless it is meant on all of them."""
 
     def tasks_by_topic(verdicts: Sequence[Verdict]) -> dict[str, list[str]]:
         found = defaultdict(list)

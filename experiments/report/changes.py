@@ -8,6 +8,7 @@ from typing import Any
 from experiments.analysis import evidence, manifest, summaries
 from experiments.analysis.claims import Claims
 from experiments.analysis.manifest import Row, Table
+from experiments.analysis.statistics import Contrast
 from experiments.analysis.verdicts import Verdict, judge
 from experiments.report import figures
 from experiments.report.sheets import Sheet
@@ -96,16 +97,20 @@ class Effect:
         ]
 
     def rows(self) -> Iterator[dict[str, Any]]:
+        """A difference pairs each of the user's runs with the archived one of its seed."""
         for old, new in self._rows:
             archived, yours = self._archived[old.experiment], self.results[new.experiment]
-            gap = summaries.gap(yours, archived)
-            has_spread = len(yours) > 1 or new.experiment.seeds == 1
+            new_runs, old_runs = summaries.sample(yours), summaries.sample(archived)
+            gap = Contrast((new_runs.minus(old_runs),))
+            shared = min(len(yours), len(archived))
+            has_spread = shared > 1 or new.experiment.seeds == 1
             yield {
                 "row": new.id,
                 "system": new.system,
                 "n": len(yours),
-                "f1": float(summaries.sample(yours).runs.mean()),
-                "archived_f1": float(summaries.sample(archived).runs.mean()),
+                "f1": float(new_runs.runs.mean()),
+                "archived_f1": float(old_runs.runs.mean()),
+                "shared_seeds": shared,
                 "difference": gap.value,
                 "interval": gap.on_these_documents().interval if has_spread else None,
                 "general_interval": gap.in_general().interval,
@@ -175,8 +180,9 @@ class Effect:
             "Both verdicts are on these documents, from this table's rows alone. One that is "
             "inconclusive only for want of seeds has not turned."
         )
+        paired = "A difference is paired over the seeds that both have. Its intervals are 95%."
         sheets = [
-            Sheet.of("Your changed rows beside the archive's", rows, ["Intervals are 95%."]),
+            Sheet.of("Your changed rows beside the archive's", rows, [paired]),
             Sheet.of("Verdicts under your settings", verdicts, [note]),
         ]
         return [sheet for sheet in sheets if sheet.rows]

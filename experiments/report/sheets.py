@@ -16,7 +16,7 @@ from rich.text import Text
 from preprocessing.formats import spreadsheet
 from preprocessing.messages import printable
 
-_LABELS = ("Corpus", "Split", "System", "A", "B", "Id", "Claim", "Row", "Paper", "Claims")
+_LABELS = ("Corpus", "Split", "System", "A", "B", "Id", "Claim", "Row", "Part", "Paper", "Claims")
 _GAP = 2
 _LATEX = {
     **{c: f"\\{c}" for c in "&%$#_{}"},

@@ -88,9 +88,9 @@ class View:
             data["archive"] = self.agreement[row.id]
         return data
 
-    def difference_data(self, comparison: Comparison) -> dict[str, Any]:
+    def difference_data(self, comparison: Comparison, part: str = "") -> dict[str, Any]:
         a, b, claim = comparison
-        gap = summaries.gap(self.runs(a), self.runs(b))
+        gap = summaries.gap(self.runs(a), self.runs(b), part)
         general = gap.in_general()
         has_spread = all(len(self.runs(row)) > 1 or row.experiment.seeds == 1 for row in (a, b))
         return {
@@ -218,19 +218,20 @@ class Scores(View):
         rows += map(self.quoted_cells, self.quoted())
         return Sheet.of(self.table.title, rows, [_SPREAD, *self.notes()])
 
+    def gap_cells(self, comparison: Comparison, gap: Mapping[str, Any]) -> Cells:
+        return {
+            "A": comparison.a.system,
+            "B": comparison.b.system,
+            "F of A - B": f"{gap['f1']:+.2f}",
+            "On these documents": interval(gap["seeds_interval"], signed=True),
+            "In general": interval(gap["interval"], signed=True),
+        }
+
     def _differences(self) -> Sheet:
         rows = []
         for comparison in self.comparisons():
-            a, b, claim = comparison
-            gap = self.difference_data(comparison)
-            cells = {
-                "A": a.system,
-                "B": b.system,
-                "F of A - B": f"{gap['f1']:+.2f}",
-                "On these documents": interval(gap["seeds_interval"], signed=True),
-                "In general": interval(gap["interval"], signed=True),
-                **self.difference_cells(comparison),
-                "Paper's, on test": claimed(claim),
-            }
-            rows.append(self.place(a) | cells)
+            cells = self.gap_cells(comparison, self.difference_data(comparison))
+            cells |= self.difference_cells(comparison)
+            cells["Paper's, on test"] = claimed(comparison.claim)
+            rows.append(self.place(comparison.a) | cells)
         return Sheet.of("Paired differences", rows, [_INTERVALS])

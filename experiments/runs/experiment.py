@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar
 
@@ -11,6 +12,7 @@ from preprocessing.counts import Counts
 from preprocessing.document import Document
 from preprocessing.settings import Changes
 from preprocessing.vectors import table
+from theano_backend import engines
 
 Outcome = dict[str, Any]
 
@@ -35,6 +37,7 @@ class Experiment:
     unsigned: ClassVar[tuple[str, ...]] = ("name", "given", "planned")
     predicts: ClassVar[str]  # Entities or relations.
     describes: ClassVar[bool] = False
+    runs_alone: ClassVar[bool] = False  # Even on a GPU, where seeds would share their steps.
     measures: ClassVar[tuple[str, ...]] = ()
 
     def __str__(self) -> str:
@@ -135,6 +138,11 @@ class Experiment:
                 if archived is not None and found != archived:
                     yield f"{name} scores {found} (TP, FP, FN), not {archived}"
                     break
+
+
+def run_clock() -> Callable[[], float]:
+    """Processor time or, where an engine uses every core or a GPU, wall time."""
+    return time.perf_counter if engines.current().fixed_shapes else time.process_time
 
 
 def digest(*parts: Any) -> str:

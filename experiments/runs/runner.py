@@ -1,7 +1,6 @@
 """Doing the runs that the cache lacks. Each is stored as it ends, so a table can always resume."""
 
 import gc
-import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
@@ -17,7 +16,7 @@ from experiments.cache import check_writable
 from experiments.progress import track
 from experiments.runs import cluster, records, workers
 from experiments.runs.archive import Archive
-from experiments.runs.experiment import Experiment
+from experiments.runs.experiment import Experiment, run_clock
 from experiments.runs.records import Record, Run
 from preprocessing.errors import InputError
 from preprocessing.messages import say
@@ -67,7 +66,7 @@ def side_by_side() -> bool:
 def perform(jobs: Sequence[Job]) -> None:
     """Do some runs of one experiment."""
     jobs = [job for job in jobs if not _stored(job)]  # Another table may have done some by now.
-    if side_by_side() and jobs:
+    if side_by_side() and jobs and not jobs[0].run.experiment.runs_alone:
         together.run([partial(_perform, job, len(jobs)) for job in jobs])
         return
     for job in jobs:
@@ -84,7 +83,7 @@ def _perform_share(jobs: Sequence[Job], weight: float) -> Done:
 
 def _perform(job: Job, sharing: int = 1) -> None:
     run = job.run
-    clock = time.perf_counter if engines.current().fixed_shapes else time.process_time
+    clock = run_clock()
     started = clock()
     try:
         outcome = run.experiment.run(run.seed)

@@ -18,6 +18,7 @@ from preprocessing.analyser import bundled
 from preprocessing.counts import Counts
 from preprocessing.document import Document, Entity, Relation, Token
 from preprocessing.formats import writing
+from preprocessing.splits import folds
 
 
 def written_out(text, heads, *marks):
@@ -136,10 +137,11 @@ def test_prediction_files(tmp_path, biorepro, name, text, status, message):
 
 def test_the_svm_beats_saying_yes_and_its_filter_is_tuned_on_held_out_margins():
     train, dev = ([bundled().analyse(d) for d in split] for split in samples.biotopes()[:2])
-    svm, found = Svm(train, Search()), candidates(dev)
-    floor = scorer.count_chosen(dev, found, [True] * len(found))
-    assert scorer.count_chosen(dev, found, svm.decide(found)).f1 > floor.f1
-    labels = np.array([c.label for _, held in svm.folds for c in candidates(held)], bool)
+    inner = folds(train, 5)
+    svm, found = Svm(train, inner, Search()), candidates(dev)
+    floor = scorer.count_labelled(dev, found, [1] * len(found))
+    assert scorer.count_labelled(dev, found, svm.rank(found).above(svm.threshold)).f1 > floor.f1
+    labels = np.array([c.label for _, held in inner for c in candidates(held)])
     assert svm.filter_threshold(labels) == -1.5  # A perfect network needs no veto.
     assert svm.filter_threshold(np.ones_like(labels)) == svm.threshold
 

@@ -17,7 +17,8 @@ from theano_backend.recurrence import fast_gradients
 
 VARIANTS = {
     "BGRU+Attention": Settings(),
-    "BGRU": Settings(attention=False),
+    "BGRU": Settings(attention=False, units=7),
+    "plain LSTM": Settings(cell="lstm", lstm_biases=False, units=7),
     "BLSTM": Settings(cell="lstm", attention=False),
 }
 each_variant = pytest.mark.parametrize("settings", VARIANTS.values(), ids=VARIANTS)

@@ -149,8 +149,22 @@ def expected_loss(p, model, examples, masks):
             logsumexp(list(paths.values()))
             - paths[tuple(map(model.known.tags.index, example.tags))]
         )
-    squares = (p["output.W"] ** 2).sum() + (p["output.b"] ** 2).sum()
-    return total / len(examples) + 0.001 / 2 * squares
+    squares = sum((a**2).sum() for name, a in p.items() if name.startswith(("output", "window")))
+    by_token = model.settings.architecture.output == "wll"
+    count = sum(len(example.words) for example in examples) if by_token else len(examples)
+    return total / count + 0.001 / 2 * squares
+
+
+def test_the_first_values_are_those_of_the_authors_code():
+    settings = Settings(Architecture(characters="cnn", context="window"), vectors=None)
+    _, examples, _ = case(SMALL)
+    known, rng = Vocabularies.of(examples, None), np.random.default_rng(0)
+    p = Recipe.network.untrained(settings, known, rng).parameters
+    assert all(0.98 < np.abs(p[name]).max() <= 1 for name in ("words", "characters"))
+    assert np.abs(p["spelling.W3"]).max() <= 0.2
+    assert p["spelling.W3"].std() == pytest.approx(0.088, abs=0.004)  # Of the truncated normal.
+    for name in ("spelling.b2", "spelling.b3", "window.b", "output.b"):
+        assert p[name] == pytest.approx(0.1)
 
 
 @each_variant

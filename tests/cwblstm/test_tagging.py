@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from cwblstm import storage
+from cwblstm import neighbours, storage, training
 from cwblstm.features import prepare
 from experiments.corpora import samples
 from preprocessing import archives
@@ -132,3 +132,18 @@ def test_a_corpus_without_entities_is_refused(tmp_path, biorepro):
         "holds no entities"
         in biorepro("train", "ner", tmp_path / "a.txt", "--out", tmp_path / "m", status=1).stderr
     )
+
+
+def test_with_sources_an_epoch_is_scored_by_the_mean_of_their_f():
+    recipe = training.Recipe().with_settings(epochs=2, batch=10)
+    train, _, dev = (list(map(recipe.prepare, split)) for split in samples.notes())
+    small = {dev[0].document.id}
+    best = training.fit(recipe, train, dev, 0, source_of=lambda d: str(d.id in small))
+    each = best.model.evaluate(dev[:1]).f1, best.model.evaluate(dev[1:]).f1
+    assert best.dev_f1 == pytest.approx(sum(each) / 2)
+    assert best.dev_f1 != pytest.approx(best.model.evaluate(dev).f1)
+
+
+def test_spelling_overlap():
+    assert neighbours.spelling_overlap("Cat", "cat") == 100
+    assert neighbours.spelling_overlap("cat", "cats") == pytest.approx(200 * 2 / 7)

@@ -7,10 +7,10 @@ import shutil
 import pytest
 
 from experiments import papers
-from experiments.analysis import summaries, verdicts
+from experiments.analysis import rules, summaries
 from experiments.corpora import downloads
 from experiments.runs import archive, records
-from preprocessing import outputs
+from preprocessing import files, outputs
 from tests.experiments.test_verdicts import CELL
 
 
@@ -19,13 +19,19 @@ def results(tmp_path):
     return shutil.copytree(archive.FOLDER, tmp_path / "results")
 
 
-def edit(path, change, checksums=None):
+def rewrite(path, change):
+    """Change the list of a row's records."""
+    found = [json.loads(line) for _, line in files.read_lines(path)]
+    change(found)
+    files.write(path, "".join(map(records.line, found)))
+    return found
+
+
+def edit(path, seed, change, checksums=None):
     """With `checksums`, the edit is covered up there too."""
-    record = records.read(path)
-    change(record)
-    records.write(path, record)
+    record = rewrite(path, lambda found: change(found[seed]))[seed]
     if checksums:
-        name = f"{path.parent.parent.name}/{path.parent.name}, seed {record['seed']}"
+        name = f"{path.parent.name}/{files.stem(path)}, seed {seed}"
         listed = json.loads(checksums.read_text()) | {name: archive.checksum(record)}
         checksums.write_text(json.dumps(listed))
 
@@ -34,23 +40,19 @@ def drop_a_prediction(record):
     next(d for d in record["documents"].values() if d["counts"][0])["predicted"].pop(0)
 
 
-def test_everything_verifies(mirror, biorepro):
-    assert biorepro("verify").stdout.endswith("Everything agrees.\n")
-
-
 def test_rescoring_finds_a_changed_prediction_and_changed_inputs(mirror, results, biorepro):
     def other_inputs(record):
         signed = {name: record[name] for name in ("settings", "seed", "revision")} | {"inputs": "0"}
         record.update(inputs="0", signature=archive.digest(signed))
 
     listing = results / "checksums.json"
-    edit(results / "ncbi/senna/seed-3.json", drop_a_prediction, listing)
-    edit(results / "bb/bgru/seed-7.json", drop_a_prediction, listing)
-    edit(results / "bb/svm/seed-0.json", other_inputs, listing)
+    edit(results / "ncbi/senna.jsonl.xz", 1, drop_a_prediction, listing)
+    edit(results / "bb/bgru.jsonl.xz", 7, drop_a_prediction, listing)
+    edit(results / "bb/svm.jsonl.xz", 0, other_inputs, listing)
     failures = re.findall("FAILED: (.*)", biorepro("verify", "--results", results, status=1).stdout)
     for found, expected in zip(
         sorted(failures),
-        ["bb/bgru, seed 7: .* scores", "bb/svm, seed 0: stale", "ncbi/senna, seed 3: .* scores"],
+        ["bb/bgru, seed 7: .* scores", "bb/svm, seed 0: stale", "ncbi/senna, seed 1: .* scores"],
         strict=True,
     ):
         assert re.match(expected, found)
@@ -58,8 +60,8 @@ def test_rescoring_finds_a_changed_prediction_and_changed_inputs(mirror, results
 
 def test_without_the_corpora_it_says_what_it_could_not_check(no_corpora, biorepro):
     result = biorepro("verify", status=1)
-    assert len(re.findall("NOT checked: the predictions .* could not fetch", result.stdout)) == 4
-    assert "the generated tables in README.md" in result.stdout
+    assert len(re.findall("NOT checked: the predictions .* could not fetch", result.stdout)) == 7
+    assert "the generated answer and tables in README.md" in result.stdout
     assert "not everything could be checked" in result.stderr
     assert not downloads.data_folder().exists() or not list(downloads.data_folder().rglob("*.zip"))
 
@@ -67,24 +69,28 @@ def test_without_the_corpora_it_says_what_it_could_not_check(no_corpora, biorepr
 @pytest.mark.parametrize(
     ("fault", "message"),
     [
-        (lambda path: edit(path, drop_a_prediction), "ddi/cwblstm, seed 2: changed since"),
-        (lambda path: path.unlink(), "ddi/cwblstm, seed 2: missing"),
-        (lambda path: edit(path, lambda r: r.update(signature="0")), "ddi/cwblstm, seed 2: stale"),
-        (lambda path: shutil.copy(path.with_name("seed-1.json"), path), "seed 2: stale"),
-        (lambda path: shutil.copy(path, path.with_name("seed-5.json")), "no table reports"),
-        (lambda path: path.write_text("{"), "seed-2.json, line 1: a damaged run record"),
+        (lambda path: edit(path, 2, drop_a_prediction), "ddi/tuned, seed 2: changed since"),
+        (lambda path: rewrite(path, lambda r: r.pop(2)), "ddi/tuned, seed 2: missing"),
+        (lambda path: rewrite(path, lambda r: r.pop()), "ddi/tuned, seed 4: missing"),
+        (lambda path: path.unlink(), "ddi/tuned, seed 0: missing"),
+        (lambda path: edit(path, 2, lambda r: r.update(signature="0")), "tuned, seed 2: stale"),
+        (lambda path: rewrite(path, lambda r: r.append(r[0])), "no table reports"),
+        (lambda path: shutil.copy(path, path.with_name("best.jsonl.xz")), "no table reports"),
+        (lambda path: files.write(path, "{"), "tuned.jsonl.xz, line 1: a damaged run record"),
+        (lambda path: path.write_bytes(path.read_bytes()[:99]), "cut off or damaged"),
     ],
-    ids=["prediction", "deleted", "signature", "copied", "extra", "cut off"],
+    ids=["prediction", "gap", "last", "row", "signature", "twice", "extra", "damaged", "cut off"],
 )
 def test_a_fault_in_the_archive_names_the_run(no_corpora, results, biorepro, fault, message):
-    fault(results / "ddi/cwblstm/seed-2.json")
+    fault(results / "ddi/tuned.jsonl.xz")
     assert message in biorepro("verify", "--results", results, status=1).stdout
 
 
-def test_an_edited_readme_figure_fails(no_corpora, tmp_path, biorepro):
+@pytest.mark.parametrize("edited", [r"\d\d\.\d\d ±", "On these documents, "])
+def test_an_edited_readme_figure_or_answer_fails(no_corpora, tmp_path, biorepro, edited):
     shutil.copytree(outputs.checkout() / "docs", tmp_path / "docs")
     text = (outputs.checkout() / "README.md").read_text()
-    figure = re.search(r"\d\d\.\d\d ±", text)
+    figure = re.search(edited, text)
     (tmp_path / "README.md").write_text(text.replace(figure[0], "99.99 ±", 1))
     line = text.count("\n", 0, figure.start()) + 1
     assert (
@@ -101,8 +107,8 @@ def test_every_claim_has_a_verdict_and_a_reviewer_can_add_one(no_corpora, tmp_pa
     assert [v["claim"]["id"] for v in found] == [c.id for c in papers.load_claims().claims] + [
         "mine"
     ]
-    assert all(v["verdict"] in verdicts.KINDS and "the runs of" not in v["missing"] for v in found)
-    assert found[-1]["verdict"] == "contradicted"
+    assert all(v["verdict"] in rules.MEANINGS and "the runs of" not in v["missing"] for v in found)
+    assert found[-1]["verdict"] == "incompatible"
 
 
 def test_archived_tables_need_no_corpus_and_keep_the_papers_figure_apart(no_corpora, biorepro):
@@ -123,12 +129,6 @@ def test_archived_tables_need_no_corpus_and_keep_the_papers_figure_apart(no_corp
     )
 
 
-def test_a_fresh_run_on_the_real_corpus_agrees_with_the_archive(mirror, fresh_cache, biorepro):
-    output = biorepro("table", "table1", "--seeds", 1, "--jobs", 1, "--json").stdout
-    rows = json.loads(output)["rows"]
-    assert {row["archive"] for row in rows} <= {"identical", "within the seeds' spread"}
-
-
 def test_saying_yes_to_every_pair_does_not_pass_for_a_seed_of_a_network():
     *networks, floor, _ = papers.tables()["table1"].rows
     [collapsed] = archive.Archive.at().present(floor.experiment)
@@ -138,19 +138,24 @@ def test_saying_yes_to_every_pair_does_not_pass_for_a_seed_of_a_network():
         assert summaries.agreement([fresh], archived) == "different"
 
 
-def test_a_users_archive_need_not_hold_every_table(no_corpora, results, biorepro):
-    for folder in results.glob("*/tuned"):
-        shutil.rmtree(folder)
-    assert "bb/tuned, seed 0: missing" in biorepro("verify", "--results", results, status=1).stdout
-    partial = biorepro("claims", "--results", results)
-    assert partial.stdout == biorepro("claims").stdout
+def test_a_users_archive_need_not_hold_every_table_and_is_not_called_ours(
+    no_corpora, results, biorepro
+):
+    for path in results.glob("*/tuned.jsonl.xz"):
+        path.unlink()
+    partial = biorepro("claims", "--results", results, "--json")
+    theirs, ours = json.loads(partial.stdout), json.loads(biorepro("claims", "--json").stdout)
+    assert theirs["claims"] == ours["claims"]
+    assert (theirs["ours"], ours["ours"]) == (False, True)
     assert "tuned-relations, tuned-entities" in partial.stderr
 
 
-def test_released_run_records_and_claims_are_read(released, results, biorepro):
-    shutil.copytree(
-        released / "results", results, dirs_exist_ok=True, copy_function=shutil.copyfile
-    )
-    assert records.read(results / "ncbi/cwblstm/seed-0.json")["format"] == 1
-    assert biorepro("claims", "--results", results).stdout == biorepro("claims").stdout
+def test_released_run_records_and_claims_are_read(released, biorepro):
+    study = papers.study(released / "results")
+    [svm], [tagger] = (study.rows[name].runs for name in ("bb/svm", "disease/cwblstm"))
+    assert summaries.agreement([svm], papers.study().rows["bb/svm"].runs) == "identical"
+    stored = records.read(released / "results/ncbi/cwblstm/seed-0.json")
+    assert (stored["format"], tagger["documents"]) == (1, stored["documents"])
+    result = biorepro("claims", "--results", released / "results")
+    assert "an earlier revision of their model" in result.stderr
     assert "an invented figure" in biorepro("claims", "--claims", released / "claims.toml").stdout

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from experiments.corpora import bb, gimli, ner, samples
-from preprocessing import bio, files
+from preprocessing import bio, files, splits
 from preprocessing.document import squeeze
 from preprocessing.formats import reading
 
@@ -100,3 +100,15 @@ def test_vectors_are_built_without_the_evaluation_documents(mirror, tmp_path, bi
         assert "with" in vectors
         assert "leaked" not in vectors
         assert json.loads((tmp_path / "out" / f"{name}.record.json").read_text())["documents"] == 30
+
+
+def test_the_corpora_that_the_papers_never_saw(mirror):
+    train, dev, _ = bb.labelled_2019()
+    assert [sum(len(d.relations) for d in split) for split in (train, dev)] == [825, 454]
+    assert [len({bb.article_2019(d.id) for d in split}) for split in (train, dev)] == [71, 38]
+    for fold in splits.folds(train + dev, 5, "any", bb.article_2019):
+        rest, held = ({bb.article_2019(document.id) for document in part} for part in fold)
+        assert rest.isdisjoint(held)
+    diseases = [sum(e.type == "Disease" for d in s for e in d.entities) for s in ner.bc5cdr()]
+    assert diseases == [4182, 4244, 4424]
+    assert sum(len(document.relations) for document in ner.ddi_interactions().test) == 979

@@ -1,7 +1,8 @@
 from types import SimpleNamespace
 
 from experiments import progress
-from experiments.papers.bgru.experiments import Bound, Network
+from experiments.papers.bgru.experiments import Bound
+from experiments.papers.bgru.networks import Network
 from experiments.runs import records, runner
 
 

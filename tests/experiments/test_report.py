@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import sync_playwright
 
+from experiments import papers
 from experiments.papers.cwblstm.experiments import Tagging
 from experiments.report import sheets
 from experiments.report.sheets import Sheet
@@ -24,7 +25,7 @@ def browser():
 
 def visit(browser, path, width):
     """The page, once it has loaded with no error, no other request, and nothing off its side."""
-    page, events = browser.new_page(viewport={"width": width, "height": 900}), []
+    page, events = browser.new_page(viewport={"width": width, "height": 667}), []
     page.on("console", lambda message: events.append(message.text))
     page.on("pageerror", lambda error: events.append(str(error)))
     page.on("request", lambda request: events.append(request.url))
@@ -51,7 +52,18 @@ def test_the_report_works_wide_and_narrow_and_shows_markup_as_text(
         assert HOSTILE in page.inner_text("#verdicts")
         assert HOSTILE in page.inner_text("#mistakes")
         assert page.locator("script").count() == 1
-        assert page.locator("figure svg").count() == 12
+        plots = [plot.bounding_box() for plot in page.locator("#answer svg").all()]
+        assert len(plots) == 2
+        assert max(plot["y"] + plot["height"] for plot in plots) <= 2 * 667
+    claims = page.locator("details.claim")
+    assert claims.count() == len(papers.load_claims().claims) + 1
+    claims.first.locator("summary").focus()
+    for _ in range(claims.count()):
+        page.keyboard.press("Enter")
+        page.keyboard.press("Tab")
+    assert page.locator("details.claim[open]").count() == claims.count()
+    page.evaluate("document.querySelectorAll('details').forEach((each) => each.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
     everything = page.locator("#mistakes li").count()
     page.select_option("#mistakes [data-by=corpus]", "BB-event")
     page.select_option("#mistakes [data-by=kind]", "miss")
@@ -75,7 +87,8 @@ def test_without_the_corpora_the_report_says_what_it_leaves_out(
 def test_text_stays_text_in_every_form():
     cells = ["=SUM(1,2)", "a|b <i> [x](y) [bold]", r"50% \input{x} & $_#", "-1.50"]
     sheet = Sheet("Title", list("abcd"), [cells])
-    assert list(csv.reader(sheets.comma_separated(sheet).splitlines()))[1] == [
+    lines = sheets.comma_separated([dict(zip("abcd", cells, strict=True))]).splitlines()
+    assert list(csv.reader(lines))[1] == [
         f"'{cells[0]}",
         *cells[1:],
     ]

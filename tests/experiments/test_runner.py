@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -20,9 +21,10 @@ from experiments import papers
 from experiments.analysis import manifest, summaries
 from experiments.corpora import ner, samples
 from experiments.papers.bgru import experiments as relations
+from experiments.papers.bgru import networks
 from experiments.papers.bgru.submission import write_submission
 from experiments.report.board import Board
-from experiments.runs import archive, records, runner
+from experiments.runs import archive, archiving, records, runner
 from experiments.runs.records import Run
 from preprocessing.analyser import bundled
 from preprocessing.errors import InputError
@@ -174,7 +176,7 @@ def test_whatever_a_run_depends_on_changes_its_signature(tmp_path, monkeypatch):
         table.load.cache_clear()
         signatures.append(with_settings(vectors=str(vectors)))
     with monkeypatch.context() as patch:
-        patch.setattr(relations.Network, "revision", 0)
+        patch.setattr(networks.Network, "revision", 0)
         signatures.append(Run(BGRU, 0).signature())
     with monkeypatch.context() as patch:
         patch.setattr("bgru_attention.instances.fold", str.upper)
@@ -204,21 +206,57 @@ def test_the_signed_threshold_is_the_one_that_decides():
     assert positives(0.001) > positives(0.5) > positives(1) == 0
 
 
-@pytest.mark.parametrize("filtering", [False, True])
-def test_in_cross_validation_no_svm_is_scored_on_its_training_documents(filtering, monkeypatch):
-    search, margins, scored = Search(folds=2, costs=(1,)), relations.svm.Svm.margins, set()
+def test_cross_validation_changes_with_the_seed_and_tunes_on_no_scored_document():
+    def ids(documents):
+        return {document.id for document in documents}
 
-    def checked(svm, found):
-        trained_on = {document.id for document in svm._documents}
-        scored.update(candidate.document for candidate in found)
-        assert trained_on.isdisjoint(candidate.document for candidate in found)
-        return margins(svm, found)
+    experiment = replace(BGRU, split="cv")
+    first, second = experiment.rounds(0), experiment.rounds(1)
+    assert [ids(each.scored) for each in first] != [ids(each.scored) for each in second]
+    assert sorted(d.id for each in first for d in each.scored) == sorted(ids(experiment.gold()))
+    for each in first:
+        assert ids(each.train).isdisjoint(ids(each.scored))
+        assert sorted(d.id for f in each.folds for d in f.held_out) == sorted(ids(each.train))
+        assert all(ids(f.train) == ids(each.train) - ids(f.held_out) for f in each.folds)
 
-    monkeypatch.setattr(relations.svm.Svm, "margins", checked)
-    alone = relations.Svm(BGRU.corpus, "svm-cv", "cv", search=search)
-    experiment = replace(BGRU, split="cv", svm_filter=search) if filtering else alone
-    assert scored <= experiment.run(0)["documents"].keys()
-    assert len(scored) > len(samples.biotopes().train)
+
+@pytest.mark.parametrize(
+    "experiment",
+    [
+        relations.Svm(BGRU.corpus, "svm", search=Search(costs=(0.1, 1))),
+        replace(BGRU, thresholds=networks.THRESHOLDS),
+        replace(BGRU, svm_filter=Search(costs=(1,))),
+    ],
+)
+def test_the_scored_documents_labels_change_no_choice_and_no_prediction(experiment, monkeypatch):
+    def decided():
+        outcome = experiment.run(0)
+        return outcome["chosen"], [entry["predicted"] for entry in outcome["documents"].values()]
+
+    usual, splits = decided(), relations.rounds.parsed_splits(BGRU.corpus, None, "gdep")
+    unlabelled = splits._replace(dev=tuple(replace(d, relations=()) for d in splits.dev))
+    monkeypatch.setattr(relations.rounds, "parsed_splits", lambda *_: unlabelled)
+    assert decided() == usual
+
+
+def test_completing_an_archive_trains_only_what_it_lacks_and_keeps_what_ended(
+    fresh_cache, tmp_path, monkeypatch
+):
+    own, experiment = archive.Archive.at(tmp_path / "results"), replace(BGRU, planned=3)
+    perform, done = runner.perform, []
+
+    def interrupted(jobs):
+        done.append(jobs[0].run.seed)
+        if len(done) == 3:
+            raise KeyboardInterrupt
+        perform(jobs)
+
+    monkeypatch.setattr(runner, "perform", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        archiving.complete(own, [experiment], 1, None)
+    shutil.rmtree(fresh_cache / "runs")
+    assert archiving.complete(own, [experiment], 1, None) == 1
+    assert (done, [record["seed"] for record in own.stored(BGRU)]) == ([0, 1, 2, 2], [0, 1, 2])
 
 
 def workers_of(process):
@@ -272,10 +310,10 @@ def test_the_archive_keeps_runs_whole_and_is_never_passed_off_as_fresh(
     )
     monkeypatch.setattr(archive, "FOLDER", tmp_path / "results")
     archive.Archive.at().add(fresh)
-    assert archive.Archive.at(tmp_path / "results").load(runs) == fresh
+    assert archive.Archive.at(tmp_path / "results").load([BGRU]) == fresh
     changed = Run(replace(BGRU, recipe=BGRU.recipe.with_settings(batch=6)), 0)
     with pytest.raises(InputError, match="seed 0: stale"):
-        archive.Archive.at().load([changed])
+        archive.Archive.at().load([changed.experiment])
     runs[0].cached().unlink()
     assert runner.pending(runs) == runs
 
@@ -313,4 +351,4 @@ def test_i2b2_runs_from_its_layout_and_no_note_reaches_a_result(fresh_cache, tmp
             for word in ("zzyzx", "aspirin", "stroke", str(tmp_path))
         )
     with pytest.raises(InputError, match="expected the i2b2 2010 layout"):
-        replace(chosen[0], folder=tmp_path / "i2b2/train").inputs()
+        replace(chosen[0], given=tmp_path / "i2b2/train").inputs()

@@ -38,7 +38,7 @@ def test_systems_that_do_not_differ_are_told_apart_one_time_in_twenty(design):
     rejected = [
         statistics.difference(*simulate(rng, *design)).p_differs() < 0.05 for _ in range(2000)
     ]
-    assert 0.03 <= np.mean(rejected) <= 0.07
+    assert 0.02 <= np.mean(rejected) <= 0.06
 
 
 def test_a_planted_difference_is_found_and_its_interval_covers_it():
@@ -83,4 +83,13 @@ def test_a_system_does_not_differ_from_itself():
 
 
 def test_holm():
-    assert statistics.holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
+    assert statistics.holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx(
+        [0.05 / 3, 0.05 / 4, 0.05 / 3, 0.05 / 3]
+    )
+    assert statistics.holm([0.04, 0.001]) == pytest.approx([0.05, 0.025])
+
+
+def test_other_documents_never_make_an_interval_narrower():
+    counts = np.random.default_rng(0).poisson(3, (2, 20, 3))
+    found = statistics.Contrast.between(Sample.of(counts), Sample.of(counts[::-1]))
+    assert found.in_general().interval[1] >= found.on_these_documents().interval[1] > 0

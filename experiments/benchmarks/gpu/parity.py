@@ -21,7 +21,7 @@ from cwblstm.features import Example
 from cwblstm.training import Recipe
 from experiments import papers
 from experiments.analysis import manifest
-from experiments.papers.bgru.experiments import Network
+from experiments.papers.bgru.networks import Network
 from experiments.papers.cwblstm.experiments import Tagging
 from preprocessing import archives
 from theano_backend import engines

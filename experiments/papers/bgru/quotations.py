@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bgru_attention.candidates import candidates
-from experiments.papers.bgru.experiments import Network
+from experiments.papers.bgru.networks import Network
 from experiments.report.quotations import Attended, Mistake, relation_mistakes
 from experiments.runs.records import Record
 

@@ -11,7 +11,8 @@ from bgru_attention.tuned.linker import TunedRecipe
 from bgru_attention.tuned.settings import TunedSettings
 from experiments.analysis.manifest import Options, Row, Table, compared
 from experiments.papers.bgru import views
-from experiments.papers.bgru.experiments import THRESHOLDS, Bound, Network, Relations, Svm, Tuned
+from experiments.papers.bgru.experiments import Bound, Relations, Svm
+from experiments.papers.bgru.networks import THRESHOLDS, Network, Tuned
 from experiments.papers.bgru.timing import CellTimes
 from experiments.report.study import SeedPlot
 
@@ -21,8 +22,8 @@ _NOT_THE_SAME = (
     "same measure, and the paper chose its settings on dev."
 )
 _RULES = (
-    "A network says yes above probability 0.5, and the plain SVM above margin 0. The SVM baseline "
-    "has balanced class weights, and its threshold is tuned inside train."
+    "By default a network says yes above probability 0.5, and the plain SVM above margin 0. The "
+    "SVM baseline has balanced class weights, and its threshold is tuned inside train."
 )
 _FOLDS = "Five-fold cross-validation over train and dev. Each seed has its own folds."
 # What the paper leaves open: the suffix of its rows' names, its description, and its settings.
@@ -69,8 +70,7 @@ class _Rows:
         return self.row("SVM baseline", "svm", Svm)
 
     def floor(self) -> Row:
-        row = self.row("Floor: every pair", "floor", Bound)
-        return row._replace(experiment=replace(row.experiment, planned=None))
+        return self.row("Floor: every pair", "floor", Bound)
 
     def blstms(self) -> list[Row]:
         recipe = Recipe(replace(self.paper, cell="lstm", attention=False))

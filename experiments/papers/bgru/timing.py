@@ -1,12 +1,12 @@
 """Timing the two recurrent cells against each other."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from bgru_attention.training import Recipe
-from experiments.papers.bgru.experiments import Network
-from experiments.runs.experiment import Outcome
+from experiments.papers.bgru.networks import Network
+from experiments.runs.experiment import Outcome, run_clock
+from theano_backend import engines
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,7 @@ class CellTimes(Network):
     """The GRU's and the LSTM's training time. They take turns by epoch, so both meet any load."""
 
     describes = True
+    runs_alone = True
     measures = ("training seconds",)
 
     def idle_choices(self) -> set[str]:
@@ -31,13 +32,18 @@ class CellTimes(Network):
         yield from ()
 
     def run(self, seed: int) -> Outcome:
+        if engines.current().fixed_shapes:  # The first pass compiles this seed's shapes.
+            self._seconds(seed)
+        return {"measures": {"training seconds": self._seconds(seed)}, "documents": {}}
+
+    def _seconds(self, seed: int) -> dict[str, float]:
+        clock = run_clock()
         found = self.candidates(self.rounds()[0].train)
         epochs = {cell: r.epochs(found, self.schema, seed) for cell, r in self._recipes().items()}
         seconds = dict.fromkeys(epochs, 0.0)
         for epoch in range(self.recipe.settings.epochs):
             for cell in sorted(epochs, reverse=(seed + epoch) % 2 == 1):
-                started = time.process_time()
+                started = clock()
                 next(epochs[cell])
-                seconds[cell] += time.process_time() - started
-        rounded = {cell: round(value, 3) for cell, value in seconds.items()}
-        return {"measures": {"training seconds": rounded}, "documents": {}}
+                seconds[cell] += clock() - started
+        return {cell: round(value, 3) for cell, value in seconds.items()}

@@ -1,14 +1,12 @@
-"""Paper 2's experiments: tagging, and the statistics of its corpora."""
+"""Paper 2's tagger as an experiment, and our tuned one."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
 from statistics import fmean
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
-from cwblstm import conlleval, features, scorer, storage, training
-from cwblstm.features import Prepared, examples_of, prepare
+from cwblstm import conlleval, scorer, storage, training
+from cwblstm.features import examples_of, prepare
 from cwblstm.network import Network
 from cwblstm.settings import REVISION
 from cwblstm.tagger import Tagger, entities_of
@@ -16,17 +14,17 @@ from cwblstm.training import Recipe
 from cwblstm.tuned import features as tuned_features
 from cwblstm.tuned.settings import REVISION as TUNED_REVISION
 from cwblstm.tuned.tagger import TunedRecipe
-from experiments.corpora import own, registry
+from experiments.corpora import registry
 from experiments.corpora.own import OwnFiles
-from experiments.corpora.registry import Given
-from experiments.runs.experiment import Experiment, Outcome, digest, vectors_digest
+from experiments.papers.cwblstm import corpora
+from experiments.papers.cwblstm.corpora import PreparedSplits
+from experiments.runs.experiment import Experiment, Outcome, digest
 from preprocessing import bio, settings
 from preprocessing.counts import Counts
 from preprocessing.document import Document, Entity
-from preprocessing.errors import InputError
 from preprocessing.settings import Changes
-from preprocessing.splits import Documents, hold_out
-from preprocessing.tokens import fine_tokens, fold
+from preprocessing.splits import Documents
+from preprocessing.tokens import fold
 from preprocessing.vectors import table
 from theano_backend.epochs import Epoch
 
@@ -35,51 +33,9 @@ _MOST_QUERIES = 1000
 ONE_TOKEN, LONGER = "one token", "longer"
 
 
-class PreparedSplits(NamedTuple):
-    train: list[Prepared]
-    dev: list[Prepared]
-    test: list[Prepared]
-
-
-@cache
-def _prepared(corpus: str, given: Given, prepare: Callable[[Document], Prepared]) -> PreparedSplits:
-    return PreparedSplits(*(list(map(prepare, split)) for split in registry.load(corpus, given)))
-
-
-@cache
-def _inputs(corpus: str, given: Given, vectors: str | None) -> str:
-    def seen(prepared: Prepared) -> Any:
-        gold = [(entity.id, entity.type, entity.spans) for entity in prepared.document.entities]
-        return (
-            prepared.document.id,
-            gold,
-            [(e.spans, e.words, e.pos, e.tags) for e in prepared.examples],
-        )
-
-    splits = _prepared(corpus, given, prepare)
-    words = {word for split in splits for example in examples_of(split) for word in example.words}
-    documents = [list(map(seen, split)) for split in splits]
-    return digest(documents, vectors_digest(vectors, map(fold, words)))
-
-
-@cache
-def _check(given: OwnFiles) -> None:
-    own.check(given, "entities", "paper 2's tables find entities")
-    train, dev, _ = _prepared("own", given, prepare)
-    features.count_losses(train, str(given.train), "keep only types that do not nest")
-    parts = () if dev else hold_out([prepared.document for prepared in train])
-    if not all(any(document.entities for document in part) for part in parts):
-        raise InputError(f"{given.train} is too small to split, so give --dev")
-
-
 def as_entities(predicted: Any) -> list[Entity]:
     """A record keeps an entity as [start, end, type]."""
     return [Entity("", kind, ((start, end),)) for start, end, kind in predicted]
-
-
-def _length(document: Document, entity: Entity) -> int:
-    """In tokens."""
-    return sum(len(fine_tokens(document.text, span)) for span in entity.spans)
 
 
 @dataclass(frozen=True)
@@ -123,13 +79,13 @@ class Tagging(Experiment):
 
     def check(self) -> None:
         if isinstance(self.given, OwnFiles):
-            _check(self.given)
+            corpora.check(self.given)
 
     def splits(self) -> PreparedSplits:
-        return _prepared(self.corpus, self.given, prepare)
+        return corpora.prepared_splits(self.corpus, self.given, prepare)
 
     def inputs(self) -> str:
-        return _inputs(self.corpus, self.given, self.recipe.settings.vectors)
+        return corpora.inputs(self.corpus, self.given, self.recipe.settings.vectors)
 
     def gold(self) -> Documents:
         return registry.load(self.corpus, self.given).test
@@ -150,7 +106,7 @@ class Tagging(Experiment):
             parts = scorer.count_by_type([sides])
             for name, is_long in ((ONE_TOKEN, False), (LONGER, True)):
                 gold, ours = (
-                    [e for e in s if (_length(document, e) > 1) == is_long] for s in sides
+                    [e for e in s if (corpora.length(document, e) > 1) == is_long] for s in sides
                 )
                 parts[name] = scorer.count(gold, ours)
             if source_of:
@@ -246,64 +202,9 @@ class TunedTagging(Tagging):
     weighs_sources_alike = False
 
     def splits(self) -> PreparedSplits:
-        return _prepared(self.corpus, self.given, tuned_features.prepare)
+        return corpora.prepared_splits(self.corpus, self.given, tuned_features.prepare)
 
     def inputs(self) -> str:
         examples = (example for split in self.splits() for example in examples_of(split))
         long_forms = list(map(tuned_features.long_forms_of, examples))
         return digest(super().inputs(), long_forms, table.fingerprint(self.recipe.settings.frozen))
-
-
-@dataclass(frozen=True)
-class Description(Experiment):
-    """The figures of the paper's Tables 1 and 6."""
-
-    vectors: str = "glove"
-    revision = REVISION
-    describes = True
-
-    def settings_from_format_1(self, stored: dict[str, Any]) -> dict[str, Any]:
-        return {"corpus": stored["corpus"], "vectors": stored["settings"]["vectors"]}
-
-    def check(self) -> None:
-        if isinstance(self.given, OwnFiles):
-            own.check(self.given, "entities", "paper 2's tables find entities")
-
-    def inputs(self) -> str:
-        return _inputs(self.corpus, self.given, self.vectors)
-
-    def faults(self, outcome: Outcome) -> Iterator[str]:
-        if self.run(seed=0)["figures"] != outcome.get("figures"):
-            yield "its figures are not those of the corpus"
-
-    def run(self, seed: int) -> Outcome:
-        splits = _prepared(self.corpus, self.given, prepare)
-        figures: dict[str, float] = {}
-        for name, split in splits._asdict().items():
-            sizes = _sizes(split) | (self.about_corpus.figures(name) if split else {})
-            figures |= {f"{name} {what}": size for what, size in sizes.items()}
-        documents = [prepared for split in splits for prepared in split]
-        lengths = [_length(d, entity) for d, _ in documents for entity in d.entities]
-        seen = Counter(fold(word) for example in examples_of(documents) for word in example.words)
-        words = [word for word, times in seen.items() if times > 1]  # As the authors' code counts.
-        vectors = table.load(self.vectors)
-        unknown = sum(word not in vectors for word in words)
-        figures |= {
-            "entity length": sum(lengths) / max(len(lengths), 1),
-            "words": len(words),
-            "words without a vector": unknown,
-            "out of vocabulary": 100 * unknown / max(len(words), 1),
-        }
-        return {"figures": figures, "documents": {}}
-
-
-def _sizes(split: list[Prepared]) -> dict[str, int]:
-    examples = examples_of(split)
-    entities = sum(len(prepared.document.entities) for prepared in split)
-    return {
-        "documents": len(split),
-        "sentences": len(examples),
-        "tokens": sum(len(example.words) for example in examples),
-        "entities": entities,
-        "entities lost": entities - sum(len(prepared.expressible()) for prepared in split),
-    }

@@ -10,7 +10,8 @@ from cwblstm.tuned.settings import TunedSettings
 from cwblstm.tuned.tagger import TunedRecipe
 from experiments.analysis.manifest import Options, Row, Table, compared
 from experiments.papers.cwblstm import views
-from experiments.papers.cwblstm.experiments import Description, Tagging, TunedTagging
+from experiments.papers.cwblstm.description import Description
+from experiments.papers.cwblstm.experiments import Tagging, TunedTagging
 from experiments.report.study import SeedPlot
 
 _DEMO_BATCH = 10  # The sample is too small for batches of 50.

@@ -102,7 +102,16 @@ class ByPart(TaggerScores):
             parts = self.row_data(row)["f1_by_part"]
             rows.append({"System": row.system} | {p: f"{f1:.2f}" for p, f1 in parts.items()})
         note = "A predicted entity counts under its own type and length, and a miss under gold's."
-        return [*super().sheets(), Sheet.of("Mean F by part", rows, [note])]
+        sheets = [Sheet.of("Mean F by part", rows, [note]), self._differences_by_part()]
+        return [*super().sheets(), *(sheet for sheet in sheets if sheet.rows)]
+
+    def _differences_by_part(self) -> Sheet:
+        rows = []
+        for comparison in self.comparisons():
+            for part in summaries.parts(self.runs(comparison.a)):
+                gap = self.difference_data(comparison, part)
+                rows.append({"Part": part} | self.gap_cells(comparison, gap))
+        return Sheet.of("Paired differences by part", rows)
 
 
 class EpochRules(View):
