@@ -1,10 +1,11 @@
 """The answer for each paper, in a few sentences that are computed from its verdicts."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from experiments.analysis import rules, summaries
+from experiments.analysis.claims import Claim
 from experiments.analysis.verdicts import Answer, Verdict
 from experiments.report.figures import listed
 from experiments.report.study import Paper, Study
@@ -67,6 +68,10 @@ def _sentences(study: Study, paper: Paper) -> Iterator[str]:
             turning[listed(verdict.depends_on)].append(verdict)
     for choices, some in turning.items():
         yield f"The verdict on {_the_gain(_topics(paper, some, primary))} depends on {choices}."
+    others = [v.here for v in verdicts if v.claim.compares and not v.claim.primary]
+    if tested := Counter(answer.verdict for answer in others if not answer.missing):
+        counts = [f"{tested[name]} {name}" for name in rules.MEANINGS if tested[name]]
+        yield f"Its other comparisons, on these documents: {listed(counts)}."
 
 
 def _scores(paper: Paper, scores: Sequence[Verdict]) -> str:
@@ -86,11 +91,23 @@ def _own_scores(study: Study, paper: Paper) -> str:
     figures = []
     for row in study.main_rows(paper):
         corpus, f1 = row.experiment.about_corpus, summaries.sample(study.runs(row)).runs.mean()
-        scores = (c for c in study.claims.claims if (c.kind, c.metric) == ("score", "f1"))
-        theirs = next((f" (the paper: {c.figure:g} on test)" for c in scores if c.a == row.id), "")
+        theirs = "".join(_beside(v) for v in study.verdicts if _is_f_of(v.claim, row.id))
         if not corpus.lacks:
             figures.append(f"{f1:.1f} on {corpus.title} {row.experiment.scored_on}{theirs}")
     return listed(figures)
+
+
+def _is_f_of(claim: Claim, row: str) -> bool:
+    return (claim.kind, claim.metric, claim.a) == ("score", "f1", row)
+
+
+def _beside(verdict: Verdict) -> str:
+    """The paper's score, and whether luck alone could put one run there."""
+    figure, bounds = verdict.claim.figure or 0, verdict.here.prediction
+    if not bounds:
+        return f" (the paper: {figure:g} on test)"
+    where = "within" if bounds[0] <= figure <= bounds[1] else "outside"
+    return f" (the paper's {figure:g} on test is {where} the range of single runs)"
 
 
 def _gains(
