@@ -64,3 +64,9 @@ def of(documents: Iterable[Document]) -> Schema:
             kind = kinds.setdefault(name, Kind(name, roles, ()))
             links[kind.type] |= {(types[a], types[b]) for a, b in pairs(document, kind)}
     return tuple(kinds[name]._replace(links=tuple(sorted(links[name]))) for name in sorted(kinds))
+
+
+def joined(first: Schema, second: Schema) -> Schema:
+    """The first schema, and then the kinds whose type only the second has."""
+    types = {kind.type for kind in first}
+    return first + tuple(kind for kind in second if kind.type not in types)

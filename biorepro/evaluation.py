@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from bgru_attention import schema, scorer
+from bgru_attention.candidates import parsed
 from biorepro import training
 from biorepro.sources import Corpus, name_of
 from biorepro.training import Plan, Trained
@@ -33,11 +35,15 @@ class Evaluation:
     predicted: Sequence[Sequence[Document]]
     first: Trained
 
+    @cached_property
+    def _kinds(self) -> schema.Schema:
+        """A type of relation that training lacks still counts, as misses."""
+        return schema.joined(self.first.model.schema, schema.of(self.gold))
+
     def _by_type(self, gold: Document, predicted: Document) -> ByType:
         if self.what == "entities":
             return entity_scorer.count_by_type([(gold.entities, predicted.entities)])
-        kinds = self.first.model.schema
-        return {k.type: scorer.count(gold, schema.pairs(predicted, k), k) for k in kinds}
+        return {k.type: scorer.count(gold, schema.pairs(predicted, k), k) for k in self._kinds}
 
     def data(self) -> dict[str, Any]:
         """Means over the seeds, for all types together and for each."""
@@ -75,7 +81,7 @@ class Evaluation:
             if self.what == "entities":
                 yield from quotations.entity_mistakes(gold, predicted.entities)
             else:
-                yield from quotations.relation_mistakes(gold, predicted, self.first.model.schema)
+                yield from quotations.relation_mistakes(gold, predicted, self._kinds)
 
 
 def _summary(counts: np.ndarray) -> dict[str, Any]:
@@ -99,10 +105,11 @@ def evaluate(plan: Plan, test: Corpus, seeds: int) -> Evaluation:
     whole = training.read_held_out(plan, test, name)
     splits.check_apart(plan.documents, whole, name)
     gold = splits.at_least_five(whole)
-    blank: dict[str, Any] = {"relations": (), "equivalences": ()}
+    unseen = [replace(document, relations=(), equivalences=()) for document in gold]
     if plan.what == "entities":
-        blank["entities"] = ()
-    unseen = [replace(document, **blank) for document in gold]
+        unseen = [replace(document, entities=()) for document in unseen]
+    else:
+        unseen = list(map(parsed, unseen))
     first_seed, jobs = (
         plan.request.seed,
         1 if engines.current().fixed_shapes else joblib.cpu_count(),

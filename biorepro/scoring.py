@@ -77,16 +77,10 @@ class Judge:
         source = name_of(predictions, "the predictions")
         predicted = _without_given_relations(self._with_relations(predictions))
         predicted = [schema.with_its_type_names(document, kinds) for document in predicted]
-        found, wanted = schema.of(predicted), {kind.type for kind in kinds}
-        if found and wanted.isdisjoint(kind.type for kind in found):
-            raise InputError(
-                f"no type of relation is shared: {self.name} has {', '.join(sorted(wanted))}, and "
-                f"{source} has {', '.join(kind.type for kind in found)}"
-            )
-        kinds += tuple(kind for kind in found if kind.type not in wanted)
-        gold = self.documents
-        if self._ignore_types:
-            gold, predicted = list(map(_untyped, gold)), list(map(_untyped, predicted))
+        found = schema.of(predicted)
+        self._check_shared({k.type for k in kinds}, {k.type for k in found}, source, "")
+        gold, predicted = self._comparable(predicted, source)
+        kinds = schema.joined(kinds, found)
         return [
             {kind.type: event_scorer.count_from_text(ours, theirs, True, kind) for kind in kinds}
             for ours, theirs in alignment.whole_documents(gold, predicted, source)
@@ -107,22 +101,31 @@ class Judge:
         if not any(document.entities for document in self.documents):
             raise InputError(f"{self.name}: holds no entity to score against")
         source = name_of(predictions, "the predictions")
-        gold, predicted = self.documents, _without_given(self._reading.documents(predictions))
+        predicted = _without_given(self._reading.documents(predictions))
+        return alignment.by_document(*self._comparable(predicted, source), source)
+
+    def _comparable(
+        self, predicted: Sequence[Document], source: str
+    ) -> tuple[Sequence[Document], Sequence[Document]]:
+        """The gold and the predicted documents, with types of entity that can match."""
         if self._ignore_types:
-            gold, predicted = list(map(_untyped, gold)), list(map(_untyped, predicted))
-        wanted, found = _types(gold), _types(predicted)
+            return list(map(_untyped, self.documents)), list(map(_untyped, predicted))
+        remedy = "; give --ignore-types to match on spans alone"
+        self._check_shared(_types(self.documents), _types(predicted), source, remedy)
+        return self.documents, predicted
+
+    def _check_shared(self, wanted: set[str], found: set[str], source: str, remedy: str) -> None:
         if found and found.isdisjoint(wanted):
             raise InputError(
                 f"no type is shared: {self.name} has {', '.join(sorted(wanted))}, and {source} has "
-                f"{', '.join(sorted(found))}; give --ignore-types to match on spans alone"
+                f"{', '.join(sorted(found))}{remedy}"
             )
-        return alignment.by_document(gold, predicted, source)
 
     def event_counts(self, predictions: Corpus) -> list[Counts]:
         """Each gold document's counts, for a folder or zip of .a2 files, or for documents."""
         if not self.has_events:
             raise InputError(f"{self.name}: holds no Lives_In event to score against")
-        if isinstance(predictions, str | PathLike) and ".a2" in _endings(predictions):
+        if isinstance(predictions, str | PathLike) and _is_shared_task(_endings(predictions)):
             with self._reading.ledger() as ledger:
                 pairs = list(
                     event_scorer.read_predictions(self.documents, Path(predictions), ledger)
@@ -138,6 +141,11 @@ def _endings(corpus: Corpus) -> set[str]:
     """Those of its files, if it is a path."""
     stored = folders.walk(Path(corpus)) if isinstance(corpus, str | PathLike) else []
     return {files.suffix(file) for file in stored}
+
+
+def _is_shared_task(endings: set[str]) -> bool:
+    """Whether files are in the shared task's form, or hold relations in no other."""
+    return ".a2" in endings or endings <= {".txt", ".a1"}
 
 
 def _count_events(gold: Document, predicted: Document) -> Counts:

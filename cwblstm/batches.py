@@ -19,7 +19,7 @@ LONGEST_SPELLING = 60  # Of a longer token, such as a DNA sequence, the two ends
 TRAINING_LANES = 16  # Up to here, OpenBLAS multiplies by a 250 x 250 matrix without copying it.
 PREDICTION_LANES = 64
 _CHARACTER_LANES = 256
-_EDGE = " "  # The CNN sees one on each side of a word, so that even "a" has a window of three.
+_EDGE = " "  # The CNN sees one on each side of a word, and more if its widest filter needs them.
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,9 @@ class Encoder:
     def _spelling(self, word: str) -> str:
         if len(word) > LONGEST_SPELLING:
             word = word[: LONGEST_SPELLING // 2] + word[-LONGEST_SPELLING // 2 :]
-        return _EDGE + word + _EDGE if self._architecture.characters == "cnn" else word
+        if self._architecture.characters != "cnn":
+            return word
+        return (_EDGE + word + _EDGE).ljust(max(self._architecture.cnn_widths), _EDGE)
 
     def training_batch(
         self, sentences: Sequence[Encoded], most_lanes: int = TRAINING_LANES, shared: bool = True

@@ -66,8 +66,8 @@ def test_the_command_works_beside_a_users_own_preprocessing_module(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["table", "table9"], "choose from table1, table2"),
-        (["table", "ner-table3", "--demo"], "the sample has no corpus for this table"),
+        (["table", "table9"], "choose from table1, table1-cv, table2"),
+        (["table", "ner-table3", "--demo"], "is of particular corpora; leave out --demo"),
         (["table", "table1", "--seeds", 1, "--seeds", 2], "--seeds is given twice"),
         (["table", "table1", "--i2b2", "."], "--i2b2 would have no effect"),
         (["table", "table1", "--archived", "--demo"], "--demo would have no effect"),

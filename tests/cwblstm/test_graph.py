@@ -263,3 +263,15 @@ def test_an_entitys_confidence_is_the_share_of_the_paths_that_have_it(settings):
             assert confidence == pytest.approx(expected, abs=1e-4)
             checked += 1
     assert checked
+
+
+def test_a_filter_that_is_wider_than_a_word_reads_no_other_word():
+    wide = Architecture(characters="cnn", context="window", window=1, cnn_widths=(6,))
+    model, _, encoder = case(replace(SMALL, architecture=wide))
+
+    def scores(sentences):
+        batch, lanes = encoder.prediction_batch(sentences)
+        return lanes.split(model.scores(batch))
+
+    for sentence, together in zip(encoder.sentences, scores(encoder.sentences), strict=True):
+        np.testing.assert_allclose(scores([sentence])[0], together, atol=1e-5)

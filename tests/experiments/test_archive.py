@@ -46,13 +46,13 @@ def test_rescoring_finds_a_changed_prediction_and_changed_inputs(mirror, results
         record.update(inputs="0", signature=archive.digest(signed))
 
     listing = results / "checksums.json"
-    edit(results / "ncbi/senna.jsonl.xz", 1, drop_a_prediction, listing)
+    edit(results / "ncbi/senna.jsonl.xz", 0, drop_a_prediction, listing)
     edit(results / "bb/bgru.jsonl.xz", 7, drop_a_prediction, listing)
     edit(results / "bb/svm.jsonl.xz", 0, other_inputs, listing)
     failures = re.findall("FAILED: (.*)", biorepro("verify", "--results", results, status=1).stdout)
     for found, expected in zip(
         sorted(failures),
-        ["bb/bgru, seed 7: .* scores", "bb/svm, seed 0: stale", "ncbi/senna, seed 1: .* scores"],
+        ["bb/bgru, seed 7: .* scores", "bb/svm, seed 0: stale", "ncbi/senna, seed 0: .* scores"],
         strict=True,
     ):
         assert re.match(expected, found)

@@ -17,7 +17,7 @@ def test_the_time_left_goes_by_each_runs_archived_time(monkeypatch, fresh_cache,
     monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: clock.now))
     monkeypatch.setattr(runner, "perform", perform)
     monkeypatch.setattr(runner, "expected_seconds", seconds.get)
-    monkeypatch.setattr(runner, "pending", list)
+    monkeypatch.setattr(runner, "cached", lambda _: {})
     monkeypatch.setattr(records, "read", str)
     runner.complete(runs, jobs=1)
     assert capsys.readouterr().err.splitlines() == [

@@ -149,6 +149,18 @@ def test_a_baseline_gets_a_mean_an_sd_and_a_page_of_mistakes(biorepro, tmp_path,
     assert "give --test" in biorepro("train", "ner", "train", "--seeds", 2, status=2).stderr
 
 
+def test_a_type_of_relation_that_training_lacks_counts_as_missed(biorepro, tmp_path):
+    first, *rest = (document for document in samples.biotopes().dev if document.relations)
+    odd = replace(first, relations=tuple(r._replace(type="Eats") for r in first.relations))
+    api.write([odd, *rest], tmp_path / "test.jsonl")
+    test = ("--test", tmp_path / "test.jsonl", "--mistakes", tmp_path / "page.html", "--json")
+    found = json.loads(
+        biorepro("train", "relations", SAMPLE / "biotopes-train.jsonl", *test).stdout
+    )
+    assert found["types"]["Eats"]["recall"] == 0
+    assert found["recall"] < found["types"]["Lives_In"]["recall"]
+
+
 def test_relations_are_scored_by_their_entities_spans_whatever_the_ids():
     gold = next(document for document in samples.biotopes().dev if len(document.relations) > 1)
     first, *rest = gold.relations
