@@ -66,11 +66,15 @@ def _apply(
 
 
 @overload
-def tag(texts: Text, model: Taggers = ..., *, jobs: int = ...) -> Document: ...
-@overload
-def tag(texts: Texts, model: Taggers = ..., *, jobs: int = ...) -> list[Document]: ...
 def tag(
-    texts: Text | Texts, model: Taggers = "disease", *, jobs: int = 1
+    texts: Text, model: Taggers = ..., *, jobs: int = ..., min_confidence: float = ...
+) -> Document: ...
+@overload
+def tag(
+    texts: Texts, model: Taggers = ..., *, jobs: int = ..., min_confidence: float = ...
+) -> list[Document]: ...
+def tag(
+    texts: Text | Texts, model: Taggers = "disease", *, jobs: int = 1, min_confidence: float = 0
 ) -> Document | list[Document]:
     """Find the entities in a text or a document, or in each of many.
 
@@ -79,12 +83,17 @@ def tag(
     from biorepro.pipeline import Pipeline
 
     several = model if isinstance(model, list | tuple) else [model]
-    return _apply(Pipeline.for_tagging(several), texts, jobs)
+    return _apply(Pipeline.for_tagging(several).at_least(min_confidence), texts, jobs)
 
 
 @overload
 def relate(
-    texts: Text, model: AnyLinker | None = ..., entities: AnyTagger | None = ..., *, jobs: int = ...
+    texts: Text,
+    model: AnyLinker | None = ...,
+    entities: AnyTagger | None = ...,
+    *,
+    jobs: int = ...,
+    min_confidence: float = ...,
 ) -> Document: ...
 @overload
 def relate(
@@ -93,6 +102,7 @@ def relate(
     entities: AnyTagger | None = ...,
     *,
     jobs: int = ...,
+    min_confidence: float = ...,
 ) -> list[Document]: ...
 def relate(
     texts: Text | Texts,
@@ -100,6 +110,7 @@ def relate(
     entities: AnyTagger | None = None,
     *,
     jobs: int = 1,
+    min_confidence: float = 0,
 ) -> Document | list[Document]:
     """Find where bacteria live, or another model's relations, in a text or in each of many.
 
@@ -108,7 +119,7 @@ def relate(
     """
     from biorepro.pipeline import Pipeline
 
-    return _apply(Pipeline.for_relating(model, entities), texts, jobs)
+    return _apply(Pipeline.for_relating(model, entities).at_least(min_confidence), texts, jobs)
 
 
 def train(

@@ -1,7 +1,7 @@
 """Applying models to a stream of documents: taggers find the entities, and a linker links them."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -14,10 +14,10 @@ from bgru_attention.linker import Linker
 from biorepro.sources import Place
 from cwblstm import storage as tagger_storage
 from cwblstm import trained as taggers
-from cwblstm.tagger import Tagger
+from cwblstm.tagger import Tagger, annotate
 from experiments.runs import workers
 from preprocessing import files
-from preprocessing.document import Document, check_length, with_entities
+from preprocessing.document import Document, Entity, Relation, check_length, with_entities
 from preprocessing.errors import InputError
 from preprocessing.ledger import Ledger
 
@@ -53,11 +53,20 @@ def _tagger(given: Place | Tagger) -> _ModelFile | Tagger:
 
 @dataclass(frozen=True)
 class Pipeline:
-    """With `only_raw_text`, the taggers pass over documents that bring entities to link."""
+    """With `only_raw_text`, the taggers pass over documents that bring entities to link.
+
+    A prediction whose confidence is under `min_confidence` is dropped.
+    """
 
     taggers: tuple[_ModelFile | Tagger, ...]
     linker: _ModelFile | Linker | None = None
     only_raw_text: bool = False
+    min_confidence: float = 0
+
+    def at_least(self, confidence: float) -> "Pipeline":
+        if not 0 <= confidence <= 1:
+            raise InputError(f"{confidence}: the least confidence is a number from 0 to 1")
+        return replace(self, min_confidence=confidence)
 
     @classmethod
     def for_tagging(cls, models: Sequence[Place | Tagger]) -> "Pipeline":
@@ -145,11 +154,27 @@ class Pipeline:
                 for document, is_wanted in zip(documents, wanted, strict=True)
                 if is_wanted
             ]
-            for tagger in self.taggers:
-                tagged = _model(tagger).annotate(tagged)
-            done = iter(tagged)
+            models = list(map(_model, self.taggers))
+            found = {kind for model in models for kind in model.types}
+            done = (self._sure_entities(d, found) for d in annotate(models, tagged))
             documents = [next(done) if w else d for d, w in zip(documents, wanted, strict=True)]
-        return _model(self.linker).annotate(documents) if self.linker else documents
+        if not self.linker:
+            return documents
+        return list(map(self._sure_relations, _model(self.linker).annotate(documents)))
+
+    def _is_sure(self, item: Entity | Relation, predicted_types: Collection[str]) -> bool:
+        """Annotations that only pass through are kept, whatever their confidence."""
+        return item.type not in predicted_types or (item.confidence or 0) >= self.min_confidence
+
+    def _sure_entities(self, document: Document, types: Collection[str]) -> Document:
+        if not self.min_confidence:
+            return document
+        return with_entities(document, (e for e in document.entities if self._is_sure(e, types)))
+
+    def _sure_relations(self, document: Document) -> Document:
+        types = {kind.type for kind in _model(self.linker).schema}
+        kept = (relation for relation in document.relations if self._is_sure(relation, types))
+        return replace(document, relations=tuple(kept))
 
     def _account(self, before: Document, after: Document, ledger: Ledger) -> None:
         kept = set(before.entities).intersection(after.entities)

@@ -83,7 +83,12 @@ class Tagger:
 
     def annotate(self, documents: Sequence[Document]) -> list[Document]:
         """Find each document's entities. They replace any of the same types; other types stay."""
-        prepared = [self.prepare(replace(document, entities=())) for document in documents]
+        return annotate([self], documents)
+
+    def annotate_prepared(
+        self, documents: Sequence[Document], prepared: Sequence[Prepared]
+    ) -> list[Document]:
+        """The same, for documents whose text has been through `prepare`."""
         chunks = iter(self.chunks(list(map(_with_full_stop, examples_of(prepared)))))
         types, annotated = self.types, []
         for document, (_, examples) in zip(documents, prepared, strict=True):
@@ -98,6 +103,16 @@ class Tagger:
                         found.append(Entity(next(names), kind, (span,), round(probability, 4)))
             annotated.append(replace(kept, entities=(*kept.entities, *found)))
         return annotated
+
+
+def annotate(taggers: Sequence[Tagger], documents: Sequence[Document]) -> list[Document]:
+    """Apply several taggers. Those of one preset share their sentences, tokens and POS tags."""
+    bare = [replace(document, entities=()) for document in documents]
+    prepared = {prepare: list(map(prepare, bare)) for prepare in {t.prepare for t in taggers}}
+    annotated = list(documents)
+    for tagger in taggers:
+        annotated = tagger.annotate_prepared(annotated, prepared[tagger.prepare])
+    return annotated
 
 
 def _with_full_stop(example: Example) -> Example:

@@ -26,6 +26,12 @@ def _shared_options(command: Callable[..., None]) -> Any:
     for option in (
         options.device,
         click.option("--jobs", type=click.IntRange(1, 256), default=1, help="Processes [1]."),
+        click.option(
+            "--min-confidence",
+            type=click.FloatRange(0, 1),
+            default=0,
+            help="Drop predictions that are less sure than this [0].",
+        ),
         options.force,
         options.out(),
         options.to("by --out's ending; else text at a terminal, and otherwise jsonl"),
@@ -45,11 +51,13 @@ def _run(
     out: Path | None,
     force: bool,
     jobs: int,
+    min_confidence: float,
     drop_annotations: bool = False,
 ) -> None:
     to = writing.choose_format(to, out, "text" if out is None and sys.stdout.isatty() else "jsonl")
     if to == "csv" and pipeline.linker:
         to = "relations-csv"
+    pipeline = pipeline.at_least(min_confidence)
     outputs.check_apart(out, pipeline.files)
     with ledger:
         documents = streams.documents_in(source, form, out, force, ledger)

@@ -11,10 +11,13 @@ from bgru_attention import scorer as event_scorer
 from bgru_attention import storage as linker_storage
 from bgru_attention import trained as linkers
 from bgru_attention import training as linker_training
+from bgru_attention.candidates import candidates
 from bgru_attention.tuned.linker import TunedRecipe as LinkerRecipe
+from cwblstm import scorer as entity_scorer
 from cwblstm import storage as tagger_storage
 from cwblstm import trained as taggers
 from cwblstm import training as tagger_training
+from cwblstm.tagger import Tagger
 from cwblstm.tuned.tagger import TunedRecipe as TaggerRecipe
 from experiments.corpora import Splits, bb, ner
 from experiments.corpora.downloads import sources
@@ -40,9 +43,47 @@ _CORPORA: dict[str, Callable[[], Splits]] = {
 }
 
 
+def _on_bc5cdr(tagger: Tagger, kind: str) -> Counts:
+    """All of the tagger's types count as this one."""
+    gold = ner.bc5cdr().test
+    tagged = tagger.annotate([Document(document.id, document.text) for document in gold])
+    return Counts.total(
+        entity_scorer.count(
+            (entity for entity in wanted.entities if entity.type == kind),
+            (entity._replace(type=kind) for entity in found.entities),
+        )
+        for wanted, found in zip(gold, tagged, strict=True)
+    )
+
+
+def _floor(documents: Sequence[Document]) -> Counts:
+    found = candidates(documents)
+    return event_scorer.count_labelled(documents, found, [1] * len(found))
+
+
+def other_scores(path: Path) -> dict[str, Counts]:
+    """A bundled model's scores on a corpus that it was not trained on, and relations' floors."""
+    if path.stem == "lives-in":
+        newer = bb.labelled_2019().dev
+        return {
+            "BB-rel 2019 dev, entities given": bgru_attention.load(path).evaluate(newer),
+            "BB-rel 2019 dev, by linking every pair in a sentence": _floor(newer),
+            "BB-event dev, by linking every pair in a sentence": _floor(bb.documents("dev")),
+        }
+    tagger = cwblstm.load(path)
+    if path.stem == "disease":
+        return {"BC5CDR test's diseases": _on_bc5cdr(tagger, "Disease")}
+    if path.stem == "drug":
+        return {"BC5CDR test's chemicals, a wider class": _on_bc5cdr(tagger, "Chemical")}
+    if path.stem == "biotope":
+        prepared = list(map(tagger.prepare, bb.labelled_2019().dev))
+        return {"BB-rel 2019 dev, which holds BB-event's": tagger.evaluate(prepared)}
+    return {}
+
+
 def _record(path: Path, settings: Any, scores: dict[str, Counts]) -> None:
     source = CARDS[path.stem].source
-    details = asdict(settings) | {"seed": SEED, "counts": scores}
+    details = asdict(settings) | {"seed": SEED, "counts": scores, "other": other_scores(path)}
     assets.write_record(path, {source: digest(sources()[source].files)}, details)
     for what, counts in scores.items():
         say(f"{path.stem}: F {counts.f1:.2f}, {what}")

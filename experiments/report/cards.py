@@ -65,7 +65,8 @@ CARDS = {
         "The 61 training abstracts of BioNLP-ST 2016's BB-event, on our analyser's parses.",
         "dev",
         _BB_LICENCE,
-        "It links only within a sentence, and a quarter of the corpus's events cross one.",
+        "It links only within a sentence, and a quarter of the corpus's events cross one. It does "
+        "not read denial or parallel clauses, so it links most pairs that occur together.",
     ),
 }
 
@@ -75,10 +76,11 @@ def sheet(name: str) -> Sheet:
     models = taggers.MODELS if name in taggers.MODELS.names else linkers.MODELS
     record = assets.record_path(models.bundled(name))
     rows = [["Finds", card.finds], ["Data", card.data], ["Licence", card.licence]]
-    for what, numbers in json.loads(files.read_text(record))["settings"]["counts"].items():
-        c = Counts(*numbers)
-        score = f"F {c.f1:.2f} (P {c.precision:.2f}, R {c.recall:.2f}): {what}"
-        rows.append([f"On {card.scored_on}", score])
+    scores = json.loads(files.read_text(record))["settings"]
+    for heading, key in ((f"On {card.scored_on}", "counts"), ("For comparison", "other")):
+        for what, numbers in scores[key].items():
+            c = Counts(*numbers)
+            rows.append([heading, f"F {c.f1:.2f} (P {c.precision:.2f}, R {c.recall:.2f}): {what}"])
     return Sheet(name, ["Card", name], [*rows, ["Limits", card.limits]])
 
 

@@ -11,6 +11,7 @@ import pytest
 
 import biorepro as api
 from biorepro import Document, Entity, InputError, Relation
+from cwblstm.tuned import features as tuned_features
 from experiments.corpora import samples
 
 TEXT = "Listeria was isolated from raw milk."
@@ -179,3 +180,26 @@ def test_events_are_scored_from_documents_too():
     halved = [replace(document, relations=document.relations[:1]) for document in gold]
     score = api.score(gold, halved, "bb")
     assert (score.precision, score.counts.tp) == (100, sum(len(d.relations) for d in halved))
+
+
+def test_two_taggers_share_one_analysis_and_give_what_each_gives_alone(monkeypatch):
+    text, calls = "Aspirin is not a cure for cystic fibrosis.", []
+    alone = [entity for name in ("disease", "drug") for entity in api.tag(text, name).entities]
+    prepare = tuned_features.prepare
+    monkeypatch.setattr(tuned_features, "prepare", lambda d: calls.append(d) or prepare(d))
+    both = api.tag(text, ["disease", "drug"]).entities
+    assert [e._replace(id="") for e in both] == [e._replace(id="") for e in alone]
+    assert (len(both), len(calls)) == (2, 1)
+
+
+def test_a_least_confidence_drops_just_the_predictions_under_it():
+    text = "Listeria was isolated from raw milk, from cheese, and in France from the soil of farms."
+    tagged = api.tag(text, "biotope")
+    middle = sorted(entity.confidence for entity in tagged.entities)[2]
+    sure = api.tag(text, "biotope", min_confidence=middle).entities
+    assert sure == tuple(e for e in tagged.entities if e.confidence >= middle) != tagged.entities
+    every = api.relate(tagged).relations
+    best = max(relation.confidence for relation in every)
+    linked = api.relate(tagged, min_confidence=best)
+    assert linked.relations == tuple(r for r in every if r.confidence == best) != every
+    assert linked.entities == tagged.entities
