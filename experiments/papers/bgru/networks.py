@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,6 +28,7 @@ from preprocessing.tokens import folded_words
 from theano_backend.epochs import Epoch
 
 THRESHOLDS = tuple(twentieths / 20 for twentieths in range(1, 20))
+_filter = lru_cache(maxsize=1)(svm.Svm)  # Outside cross-validation, every seed has the same one.
 
 
 class _Fitted(NamedTuple):
@@ -154,7 +156,7 @@ class Network(Relations):
             return Decided(
                 found, ranking.above(threshold), ranking.scores, {"threshold": threshold}
             )
-        model = svm.Svm(documents.train, documents.folds, self.svm_filter, self.schema)
+        model = _filter(documents.train, documents.folds, self.svm_filter, self.schema)
         least = model.filter_threshold(inside.above(threshold))
         labels = ranking.above(threshold) * (model.rank(found).scores > least)
         return Decided(found, labels, None, {"cost": model.cost, "threshold": least})

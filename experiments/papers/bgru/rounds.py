@@ -23,7 +23,7 @@ class Round(NamedTuple):
 
     train: Documents
     scored: Documents
-    folds: list[Fold]
+    folds: tuple[Fold, ...]
 
 
 @cache
@@ -50,11 +50,11 @@ def rounds(
     """One round, or five that score every document, in folds that change with the seed."""
     if split != "cv":
         folds = splits.folds(documents.train, FOLDS, article_of=article_of)
-        return [Round(documents.train, scored(documents, split), folds)]
+        return [Round(documents.train, scored(documents, split), tuple(folds))]
     outer = splits.folds(scored(documents, split), FOLDS, f"folds {seed}", article_of)
     # A round tunes on the other rounds' folds. Two rounds then share the model that lacks both.
     return [
-        Round(*fold, [Fold.of(fold.train, other.held_out) for other in outer if other is not fold])
+        Round(*fold, tuple(Fold.of(fold.train, o.held_out) for o in outer if o is not fold))
         for fold in outer
     ]
 
