@@ -85,7 +85,7 @@ def test_table1_agrees_with_the_archive_and_its_records_name_the_back_end(
     rows = json.loads(biorepro("table", "table1", "--seeds", 3, "--json").stdout)["rows"]
     assert {row["archive"] for row in rows} <= {"identical", "within the seeds' spread"}
     runs = list(map(records.read, fresh_cache.glob("runs/pytensor-jax-cpu/bb/*/*.json")))
-    assert len(runs) == sum(row["n"] for row in rows) == 12
+    assert len(runs) == sum(row["n"] for row in rows) == 13
     where = {(run["environment"]["backend"], run["environment"]["device"]) for run in runs}
     assert where == {("pytensor-jax", "cpu")}
 
