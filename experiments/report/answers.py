@@ -59,7 +59,8 @@ def _sentences(study: Study, paper: Paper) -> Iterator[str]:
     if settled := [verdict for verdict in primary if verdict.general.is_settled]:
         rest = "; the rest is not settled" if len(settled) < len(primary) else ""
         gains = _gains(paper, settled, lambda verdict: verdict.general, primary)
-        yield f"In general, {gains}{rest}."
+        counted = ", with other corpora counted" if any(v.elsewhere for v in settled) else ""
+        yield f"In general{counted}, {gains}{rest}."
     else:
         yield "In general, none of this is settled."
     turning = defaultdict(list)
@@ -129,7 +130,7 @@ def _the_gain(topics: Sequence[str]) -> str:
 
 
 def _topics(paper: Paper, some: Sequence[Verdict], among: Sequence[Verdict]) -> list[str]:
-    """What each gain is over or from, with its tasks unless it is meant on all of them."""
+    """What each gain is over or from, with its tasks unless each is meant on all of its own."""
 
     def tasks_by_topic(verdicts: Sequence[Verdict]) -> dict[str, list[str]]:
         found = defaultdict(list)
@@ -138,8 +139,7 @@ def _topics(paper: Paper, some: Sequence[Verdict], among: Sequence[Verdict]) -> 
             found[claim.topic or f"in the claim {claim.id}"].append(paper.tasks.get(task, task))
         return found
 
-    every = tasks_by_topic(among)
-    return [
-        topic if tasks == every[topic] else f"{topic} (on {listed(tasks)})"
-        for topic, tasks in tasks_by_topic(some).items()
-    ]
+    own, every = tasks_by_topic(some), tasks_by_topic(among)
+    if all(tasks == every[topic] for topic, tasks in own.items()):
+        return list(own)
+    return [f"{topic} (on {listed(tasks)})" for topic, tasks in own.items()]

@@ -183,7 +183,8 @@ def test_the_answer_in_words_follows_the_verdicts():
         made_up = replace(verdict, here=here, general=general, readings=[], elsewhere=[])
         study.verdicts[number] = made_up if verdict.claim.primary else verdict
     assert (
-        "On these documents, the gains over CharCNN and from characters (on diseases) hold; the "
+        "On these documents, the gains over CharCNN (on diseases and drugs) and from characters "
+        "(on diseases) hold; the "
         "gain from the CRF holds, but is smaller than reported; the gain from characters (on "
         "drugs) turns out to be a loss. In general, none of this is settled."
     ) in answers.answers(study)[1].text
