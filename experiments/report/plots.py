@@ -35,6 +35,7 @@ _PAPER: dict[str, Any] = {
 }
 _STYLE: dict[Any, Any] = {
     "font.size": 10,
+    "lines.solid_capstyle": "butt",  # An interval's line ends where the interval does.
     "svg.fonttype": "none",
     "svg.hashsalt": "biorepro",
     "text.parse_math": False,
