@@ -21,12 +21,12 @@ from preprocessing.settings import Changes
 
 def apply(tables: Sequence[Table], changes: Changes) -> list[Table]:
     """Change every row that has a key, unless that setting is what the row is there to test."""
-    pairs = [(row, _changed(row, table, changes)) for table in tables for row in table.rows]
-    known = {key for row, _ in pairs for key in row.experiment.choices()}
-    changed = (row.experiment for _, row in pairs)
-    used = {key for each in changed for key in each.choices().keys() - each.idle_choices()}
+    changed = [t._replace(rows=[_changed(row, t, changes) for row in t.rows]) for t in tables]
+    before, after = manifest.experiments(tables), manifest.experiments(changed)
+    known = {key for each in before for key in each.choices()}
+    used = {key for each in after for key in each.choices().keys() - each.idle_choices()}
     settings.check_keys(changes, known, used, " or ".join(table.name for table in tables))
-    if all(old.experiment == new.experiment for old, new in pairs):
+    if before == after:
         say("Those are the usual settings, so nothing changes.")
         return list(tables)
     for table in tables:
@@ -37,12 +37,8 @@ def apply(tables: Sequence[Table], changes: Changes) -> list[Table]:
     described = ", ".join(f"{key}={settings.shown(value)}" for key, value in changes.items())
     note = f"These are your runs, with {described}. They are no part of the archive."
     return [
-        table._replace(
-            title=f"{table.title}, with your settings",
-            rows=[_changed(row, table, changes) for row in table.rows],
-            notes=(note, *table.notes),
-        )
-        for table in tables
+        table._replace(title=f"{table.title}, with your settings", notes=(note, *table.notes))
+        for table in changed
     ]
 
 
