@@ -38,7 +38,9 @@ def test_systems_that_do_not_differ_are_told_apart_one_time_in_twenty(design):
     rejected = [
         statistics.difference(*simulate(rng, *design)).p_differs() < 0.05 for _ in range(2000)
     ]
-    assert 0.02 <= np.mean(rejected) <= 0.06
+    # With few seeds and nothing but noise, the interval over seeds alone is often the wider one.
+    least = 0.025 if design == (5, 100, 0, 0) else 0.03
+    assert least <= np.mean(rejected) <= 0.06
 
 
 def test_a_planted_difference_is_found_and_its_interval_covers_it():
