@@ -33,7 +33,7 @@ READ := VENV PYTHON BACKEND CUDA CXX BIOREPRO_CACHE BIOREPRO_MIRROR \
 	$(if $(call named,claims),I2B2) \
 	$(if $(call named,claims report),FRESH) \
 	$(if $(call named,install submission gpu-check),DEVICE) \
-	$(if $(call named,analyser embeddings),PUBMED)
+	$(if $(call named,analyser embeddings models),PUBMED)
 GIVEN := $(foreach name,$(.VARIABLES),$(if $(filter command line,$(origin $(name))),$(name)))
 $(foreach name,$(filter-out $(READ) -%,$(GIVEN)),$(error $(name) has no effect on `make $(MAKECMDGOALS)`; see `make help`))
 
@@ -122,14 +122,20 @@ embeddings: install
 	@$(RUN) build subwords "$$PUBMED"
 
 models: install
-	@$(RUN) build models
+	@$(RUN) build models $(if $(PUBMED),--pubmed "$$PUBMED")
 
 # PyPI's PyTorch brings CUDA 13, whose files would replace CUDA 12's.
 gpu-check: install $(if $(filter 12,$(CUDA)),,$(VENV)/installed-bench)
 	@$(RUN) gpu-check $(if $(filter cpu,$(DEVICE)),--rehearse)
 
-bench: install $(VENV)/installed-bench
-	@$(RUN) bench
+# spaCy needs a later NumPy than Theano-PyMC allows, and so an environment of its own.
+.venv-spacy/installed:
+	@test -x $(@D)/bin/pip || sh scripts/create-venv.sh $(@D)
+	@$(@D)/bin/python -m pip install --quiet "spacy~=3.8.0" >&2
+	@touch $@
+
+bench: install $(VENV)/installed-bench .venv-spacy/installed
+	@BIOREPRO_SPACY_PYTHON=.venv-spacy/bin/python $(RUN) bench
 
 test: install $(VENV)/installed-dev $(if $(filter jax,$(BACKEND)),$(VENV)/installed-bench)
 	$(BIN)/pytest
@@ -141,4 +147,4 @@ lint: $(VENV)/installed-dev
 	$(BIN)/lint-imports --no-cache
 
 clean:
-	rm -rf .venv .venv-gpu build dist *.egg-info .*_cache .hypothesis
+	rm -rf .venv .venv-gpu .venv-spacy build dist *.egg-info .*_cache .hypothesis

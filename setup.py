@@ -21,7 +21,7 @@ setup(
         "cwblstm.trained": ["*.json", "*.npz"],
         "experiments": ["results/*.json", "results/*/*.xz", "papers/*/*.toml"],
         "experiments.benchmarks.gpu": ["parity.npz"],
-        "experiments.corpora": ["sources.json", "sample/*"],
+        "experiments.corpora": ["sources.json", "sample/*", "sentences/*"],
         "experiments.report": ["templates/*"],
     },
     install_requires=[

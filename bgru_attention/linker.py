@@ -62,10 +62,22 @@ class Linker:
         return list(map(self._relation, found, labels.tolist(), probabilities.tolist()))
 
     def _relation(self, candidate: Candidate, label: int, probability: float) -> Relation | None:
-        if not label:
+        confidence = self.confidence(candidate, probability) if label else None
+        if confidence is None:
             return None
         kind = self.schema[label - 1]
-        return Relation(kind.type, *candidate.pair, kind.roles, round(probability, 4))
+        return Relation(kind.type, *candidate.pair, kind.roles, round(confidence, 4))
+
+    def confidence(self, candidate: Candidate, probability: float) -> float | None:
+        """A relation's confidence, from its class's probability. None keeps it from the output."""
+        return probability
+
+    def judged(self, found: Sequence[Candidate]) -> list[tuple[float, bool]]:
+        """Each predicted relation's probability, and whether it is its candidate's label."""
+        ranking, probabilities = self._ranked(found)
+        labels = ranking.above(self.network.settings.threshold).tolist()
+        decided = zip(found, labels, probabilities.tolist(), strict=True)
+        return [(p, label == candidate.label) for candidate, label, p in decided if label]
 
     def _predict(self, documents: Sequence[Document]) -> list[tuple[Relation, ...]]:
         renamed = (schema.with_its_type_names(document, self.schema) for document in documents)

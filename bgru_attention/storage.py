@@ -14,6 +14,7 @@ from bgru_attention.tuned import features, regression
 from bgru_attention.tuned.linker import TunedLinker, TunedNetwork
 from bgru_attention.tuned.settings import TunedSettings
 from preprocessing import archives
+from preprocessing.calibration import Calibration
 from preprocessing.vectors import table
 from preprocessing.vocabulary import Vocabulary
 from theano_backend.parameters import Arrays, with_u_and_w_swapped
@@ -40,6 +41,7 @@ def save(linker: Linker, path: Path, compact: bool = False) -> None:
         arrays = archives.compact(arrays)
     if isinstance(linker, TunedLinker):
         header["features"] = linker.regression.names
+        header["calibration"] = linker.calibration
         arrays |= {"linear.W": linker.regression.weights, "linear.b": linker.regression.biases}
     archives.save(path, KIND, FORMATS[-1], header, arrays)
 
@@ -80,13 +82,15 @@ def load(path: Path) -> Linker:
         classes, rng = len(schema) + 1, np.random.default_rng(0)
         if not isinstance(settings, TunedSettings):
             like = Network.untrained(settings, inputs, classes, rng)
-            [parameters] = archives.parted(arrays, like.parameters, 1)
+            [parameters] = archives.parted(arrays, [like.parameters])
             return Linker(replace(like, parameters=parameters), schema)
         fitted = _take_regression(arrays, header["features"], classes)
         member = TunedNetwork.untrained(settings, inputs, classes, rng)
-        members = archives.parted(arrays, member.parameters, settings.members)
+        members = archives.parted(arrays, [member.parameters] * settings.members)
         first, *others = (replace(member, parameters=parameters) for parameters in members)
-        return TunedLinker(first, schema, fitted, tuple(others))
+        scale = header.get("calibration")
+        calibration = Calibration(*map(float, scale)) if scale else None
+        return TunedLinker(first, schema, fitted, tuple(others), calibration)
 
 
 def _take_regression(arrays: Arrays, names: list[str], classes: int) -> regression.Regression:

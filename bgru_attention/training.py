@@ -1,6 +1,6 @@
 """The one way to train a linker, for the tables, `train`, `submission` and the bundled model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,6 +12,8 @@ from bgru_attention.schema import BB, Schema
 from bgru_attention.settings import Settings
 from preprocessing.document import Document
 from theano_backend.epochs import Epoch, Watch, best_epoch, last_epoch, unwatched
+
+Trial = tuple[Linker, Sequence[Document]]  # A linker, and documents that it never learned from.
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,13 @@ class Recipe:
 
     def finish(self, linker: Linker, found: Sequence[Candidate], seed: int) -> Linker:
         """Do what follows the first network's training. In the paper, nothing does."""
+        return linker
+
+    def calibrated(self, linker: Linker, trials: Iterable[Trial]) -> Linker:
+        """Scale a linker's confidences by how each trial's linker does on its documents.
+
+        The paper's model keeps its probabilities.
+        """
         return linker
 
 

@@ -30,6 +30,7 @@ from theano_backend.epochs import Epoch
 _LINKER_EPOCHS = 5  # The most that the paper tries.
 _LEAST_F = 1
 _CHOOSE_TYPES = "choose types that it can learn with --types"
+_FOR_NESTING = ", or give --preset tuned, which learns nested entities"
 
 Annotations = Literal["entities", "relations"]
 
@@ -121,7 +122,9 @@ def _plan_tagger(request: Request) -> Plan:
     recipe = _recipe(tagger_presets.PRESETS, request, "this tagger")
     train, dev = _read(request, tagger_storage.KIND, "entities")
     prepared = list(map(recipe.prepare, train if dev else _splittable(train, request, "entities")))
-    features.count_losses(prepared, request.name, _CHOOSE_TYPES)
+    nested = recipe.learns_nesting(features.examples_of(prepared))
+    remedy = _CHOOSE_TYPES + (_FOR_NESTING if request.preset == "paper" else "")
+    features.count_losses(prepared, request.name, remedy, nested)
     if request.vectors:
         recipe = recipe.with_settings(vectors=str(request.vectors.absolute()))
         words = (word for example in features.examples_of(prepared) for word in example.words)
@@ -154,6 +157,8 @@ def _plan_linker(request: Request) -> Plan:
             picked = linker_training.pick_epoch(recipe.epochs(fitting, kinds, seed), held, watch)
             shortened = recipe.with_settings(epochs=picked.number)
         best = linker_training.fit(shortened, train, seed, kinds, dev, watch)
+        trial = (best.model, dev) if dev else (picked.model, held)
+        best = replace(best, model=recipe.calibrated(best.model, [trial]))
         return best, best.model.evaluate(dev or train).f1
 
     return Plan(request, "relations", [*whole, *dev], fit)

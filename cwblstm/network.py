@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import islice, repeat
 from statistics import fmean
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
@@ -77,6 +78,10 @@ class Network:
     def encoder(self, examples: Sequence[Example]) -> Encoder:
         return Encoder(examples, self.known, self.settings.architecture)
 
+    def encoders(self, examples: Sequence[Example], rng: np.random.Generator) -> Iterator[Encoder]:
+        """The sentences of each epoch of training. In the paper they are always the same."""
+        return repeat(self.encoder(examples))
+
     def training_batch(
         self, encoder: Encoder, sentences: Sequence[Encoded], rng: np.random.Generator
     ) -> Arrays:
@@ -90,13 +95,19 @@ class Network:
     def train(
         cls: type[Self], examples: Sequence[Example], settings: Settings, seed: Seed
     ) -> Iterator[Epoch[Self]]:
-        """Train a new network with Adam, and yield it after each epoch."""
+        """Train a new network, and yield it after each epoch."""
         rng = np.random.default_rng(seed)
         network = cls.untrained(settings, Vocabularies.of(examples, pretrained(settings)), rng)
-        encoder = network.encoder(examples)
+        yield from network.learn(network.encoders(examples, rng), rng)
+
+    def learn(
+        self: Self, encoders: Iterable[Encoder], rng: np.random.Generator
+    ) -> Iterator[Epoch[Self]]:
+        """Train with Adam, an epoch on each encoder's sentences."""
+        network, settings = self, self.settings
         trainer, _ = network.compiled()
         run = trainer.start(network.parameters, settings.learning_rate)
-        for epoch in range(1, settings.epochs + 1):
+        for epoch, encoder in enumerate(islice(encoders, settings.epochs), 1):
             losses = [
                 run.step(network.training_batch(encoder, sentences, rng))
                 for sentences in shuffled_batches(encoder.sentences, settings.batch, rng)

@@ -1,6 +1,6 @@
 """The recipes that `--preset` names."""
 
 from cwblstm.training import Recipe
-from cwblstm.tuned.tagger import TunedRecipe
+from cwblstm.tuned.training import TunedRecipe
 
 PRESETS = {"paper": Recipe(), "tuned": TunedRecipe()}

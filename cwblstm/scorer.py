@@ -14,6 +14,15 @@ def count(gold: Iterable[Entity], predicted: Iterable[Entity]) -> Counts:
     return Counts(tp, found.total() - tp, wanted.total() - tp)
 
 
+def judged(pairs: Iterable[tuple[Sequence[Entity], Sequence[Entity]]]) -> list[tuple[float, bool]]:
+    """Each predicted entity's confidence, and whether it is among its document's gold."""
+    found = []
+    for gold, predicted in pairs:
+        wanted = {(entity.type, entity.spans) for entity in gold}
+        found += [(e.confidence or 0, (e.type, e.spans) in wanted) for e in predicted]
+    return found
+
+
 def count_by_type(pairs: Iterable[tuple[Sequence[Entity], Sequence[Entity]]]) -> dict[str, Counts]:
     """Each pair is a document's gold and its predicted entities."""
     parts = defaultdict(list)

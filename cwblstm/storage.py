@@ -14,9 +14,10 @@ from cwblstm.tuned.network import TunedNetwork
 from cwblstm.tuned.settings import TunedSettings
 from cwblstm.tuned.tagger import TunedTagger
 from preprocessing import archives
+from preprocessing.calibration import Calibration
 from preprocessing.vectors import table
 from preprocessing.vocabulary import Vocabulary
-from theano_backend.parameters import with_u_and_w_swapped
+from theano_backend.parameters import Arrays, with_u_and_w_swapped
 
 FORMATS = (2, 3)  # The last is written.
 KIND = "tagger"
@@ -36,12 +37,16 @@ def save(tagger: Tagger, path: Path, compact: bool = False) -> None:
         networks = tuple(network.with_words(vectors.words) for network in networks)
         settings = replace(settings, vectors=None, word_size=vectors.size)
     known = networks[0].known
-    header = {
+    header: dict[str, Any] = {
         "settings": asdict(settings),
         "vectors": _fingerprint(settings),
         "vocabularies": {name: getattr(known, name).symbols for name in _VOCABULARIES},
         "tags": known.tags,
     }
+    if isinstance(tagger, TunedTagger):
+        header["calibration"] = tagger.calibration
+        header["least_confidence"] = tagger.least_confidence
+        header["inner_tags"] = tagger.inner.network.known.tags if tagger.inner else None
     arrays = archives.joined([network.parameters for network in networks])
     archives.save(path, KIND, FORMATS[-1], header, archives.compact(arrays) if compact else arrays)
 
@@ -61,6 +66,8 @@ def fields_from_format_2(fields: dict[str, Any]) -> dict[str, Any]:
     current["architecture"] = fields["architecture"] | {"window": 5, "cnn_widths": [2, 3]}
     for always_tuned in ("long_forms", "bioes"):
         current.pop(always_tuned, None)
+    if "members" in current:
+        current |= {"recased": 0, "repairs": False}
     return current
 
 
@@ -74,12 +81,35 @@ def load(path: Path) -> Tagger:
         archives.check_vectors(header["vectors"], _fingerprint(settings))
         words, pos, characters = (Vocabulary(header["vocabularies"][n]) for n in _VOCABULARIES)
         known = Vocabularies(words, pos, characters, header["tags"])
-        rng = np.random.default_rng(0)
         if not isinstance(settings, TunedSettings):
-            like = Network.untrained(settings, known, rng)
-            [parameters] = archives.parted(arrays, like.parameters, 1)
-            return Tagger(replace(like, parameters=parameters))
-        like = TunedNetwork.untrained(settings, known, rng)
-        members = archives.parted(arrays, like.parameters, settings.members)
-        first, *others = (replace(like, parameters=parameters) for parameters in members)
-        return TunedTagger(first, tuple(others))
+            [network] = _filled([Network.untrained(settings, known, _any_rng())], arrays)
+            return Tagger(network)
+        return _ensemble(header, settings, known, arrays)
+
+
+def _any_rng() -> np.random.Generator:
+    """For networks that only give the shapes of their parameters."""
+    return np.random.default_rng(0)
+
+
+def _filled(networks: list[Network], arrays: Arrays) -> list[Network]:
+    stored = archives.parted(arrays, [network.parameters for network in networks])
+    return [replace(n, parameters=p) for n, p in zip(networks, stored, strict=True)]
+
+
+def _ensemble(
+    header: dict[str, Any], settings: TunedSettings, known: Vocabularies, arrays: Arrays
+) -> TunedTagger:
+    """The networks of the outermost entities come first, and then any of the innermost."""
+    size, blank = settings.members, list[Network]()
+    for tags in filter(None, [header["tags"], header.get("inner_tags")]):
+        blank += [TunedNetwork.untrained(settings, replace(known, tags=tags), _any_rng())] * size
+    networks = _filled(blank, arrays)
+    outer, inner = networks[:size], networks[size:]
+    return TunedTagger(
+        outer[0],
+        tuple(outer[1:]),
+        TunedTagger(inner[0], tuple(inner[1:])) if inner else None,
+        Calibration(*map(float, header.get("calibration", ()))),
+        float(header.get("least_confidence", 0)),
+    )

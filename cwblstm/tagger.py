@@ -1,15 +1,17 @@
 """Applying a trained network to text: its best tags, and the entities that they mark."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
 from cwblstm import features, scorer
 from cwblstm.confidence import Posterior
-from cwblstm.features import Example, Prepared, examples_of
+from cwblstm.features import Example, Preparation, Prepared, examples_of
 from cwblstm.network import Network
+from cwblstm.settings import Settings
 from cwblstm.viterbi import Lattice, viterbi
 from preprocessing import bio
 from preprocessing.counts import Counts
@@ -17,6 +19,15 @@ from preprocessing.document import Document, Entity, with_entities
 from theano_backend.lanes import Lanes
 
 _LONGEST_TERM = 6  # Tokens.
+
+
+class Found(NamedTuple):
+    """An entity in a sentence: tokens `first` up to `stop`, with the CRF's probability of it."""
+
+    first: int
+    stop: int
+    type: str
+    probability: float
 
 
 @dataclass(frozen=True)
@@ -35,8 +46,13 @@ class Tagger:
         return (self.network,)
 
     @staticmethod
-    def prepare(document: Document) -> Prepared:
-        return features.prepare(document)
+    def preparation(settings: Settings) -> Preparation:
+        """How a tagger with these settings prepares a document."""
+        return features.prepare
+
+    @property
+    def prepare(self) -> Preparation:
+        return self.preparation(self.network.settings)
 
     def lattices(self, examples: Sequence[Example]) -> Iterator[tuple[Lattice, Lanes]]:
         """The sentences' scores, a batch at a time."""
@@ -59,23 +75,37 @@ class Tagger:
         tags = iter(self.predict(examples_of(documents)))
         return [[next(tags) for _ in document.examples] for document in documents]
 
+    def entities(self, documents: Sequence[Prepared]) -> list[tuple[Entity, ...]]:
+        """Each document's predicted entities, for scoring."""
+        return [
+            bio.to_entities([example.spans for example in prepared.examples], tags)
+            for prepared, tags in zip(documents, self.predict_documents(documents), strict=True)
+        ]
+
     def evaluate(self, documents: Sequence[Prepared]) -> Counts:
         """Score the predicted entities against the documents' own."""
-        return Counts.total(
-            scorer.count(prepared.document.entities, entities_of(prepared, tags))
-            for prepared, tags in zip(documents, self.predict_documents(documents), strict=True)
-        )
+        gold = (prepared.document.entities for prepared in documents)
+        return Counts.total(map(scorer.count, gold, self.entities(documents)))
 
-    def chunks(self, examples: Sequence[Example]) -> list[list[tuple[bio.Chunk, float]]]:
-        """Each sentence's entities, as runs of tokens, each with its probability."""
+    def chunks(self, examples: Sequence[Example]) -> list[list[Found]]:
+        """The entities on each sentence's best path."""
         names, found = self.network.known.tags, []
         for lattice, lanes in self.lattices(examples):
             best = viterbi(lattice)
             posterior = Posterior(lattice, names)
             for slots in lanes.split(np.arange(len(best))):
                 chunks = bio.chunks([names[tag] for tag in best[slots].tolist()])
-                found.append([(chunk, posterior.probability(slots, chunk)) for chunk in chunks])
+                found.append([Found(*c, posterior.probability(slots, c)) for c in chunks])
         return found
+
+    def find(self, documents: Sequence[Prepared]) -> list[list[list[Found]]]:
+        """For each document, each sentence's entities."""
+        found = iter(self.chunks(examples_of(documents)))
+        return [[next(found) for _ in document.examples] for document in documents]
+
+    def confidence(self, probability: float) -> float:
+        """An entity's confidence, from its probability."""
+        return probability
 
     def tag(self, text: str) -> tuple[Entity, ...]:
         """The entities in `text`, in order. Their offsets index it exactly as it is."""
@@ -89,24 +119,35 @@ class Tagger:
         self, documents: Sequence[Document], prepared: Sequence[Prepared]
     ) -> list[Document]:
         """The same, for documents whose text has been through `prepare`."""
-        chunks = iter(self.chunks(list(map(_with_full_stop, examples_of(prepared)))))
+        ended = [Prepared(bare, list(map(_with_full_stop, some))) for bare, some in prepared]
         types, annotated = self.types, []
-        for document, (_, examples) in zip(documents, prepared, strict=True):
+        for document, text, found in zip(documents, prepared, self.find(ended), strict=True):
             kept = with_entities(document, (e for e in document.entities if e.type not in types))
             taken = {entity.id for entity in kept.entities}
-            names = (f"T{number}" for number in count(1) if f"T{number}" not in taken)
-            found = []
-            for example in examples:
-                for (first, stop, kind), probability in next(chunks):
-                    if tokens := example.spans[first:stop]:
-                        span = tokens[0][0], tokens[-1][1]
-                        found.append(Entity(next(names), kind, (span,), round(probability, 4)))
-            annotated.append(replace(kept, entities=(*kept.entities, *found)))
+            new = as_entities(text, found, self.confidence, taken)
+            annotated.append(replace(kept, entities=kept.entities + new))
         return annotated
 
 
+def as_entities(
+    document: Prepared,
+    found: Sequence[Sequence[Found]],
+    confidence: Callable[[float], float],
+    taken: Collection[str] = (),
+) -> tuple[Entity, ...]:
+    """What was found in each sentence, with offsets into the text, and ids that are not taken."""
+    names = (f"T{number}" for number in count(1) if f"T{number}" not in taken)
+    entities = []
+    for example, sentence in zip(document.examples, found, strict=True):
+        for first, stop, kind, probability in sentence:
+            if tokens := example.spans[first:stop]:
+                spans = ((tokens[0][0], tokens[-1][1]),)
+                entities.append(Entity(next(names), kind, spans, round(confidence(probability), 4)))
+    return tuple(entities)
+
+
 def annotate(taggers: Sequence[Tagger], documents: Sequence[Document]) -> list[Document]:
-    """Apply several taggers. Those of one preset share their sentences, tokens and POS tags."""
+    """Apply several taggers. Those that prepare a text alike, as the bundled do, share that."""
     bare = [replace(document, entities=()) for document in documents]
     prepared = {prepare: list(map(prepare, bare)) for prepare in {t.prepare for t in taggers}}
     annotated = list(documents)
@@ -121,8 +162,3 @@ def _with_full_stop(example: Example) -> Example:
         return example
     words, pos = [*example.words, "."], [*example.pos, "."]
     return replace(example, words=words, pos=pos, tags=[*example.tags, "O"])
-
-
-def entities_of(document: Prepared, tags: Sequence[Sequence[str]]) -> tuple[Entity, ...]:
-    """The entities that each sentence's tags mark."""
-    return bio.to_entities([example.spans for example in document.examples], tags)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any, ClassVar
 
-from cwblstm.features import Example, Prepared, examples_of
+from cwblstm.features import Example, Preparation, Prepared, examples_of
 from cwblstm.network import Network
 from cwblstm.settings import Settings
 from cwblstm.tagger import Tagger
@@ -26,8 +26,13 @@ class Recipe:
     def with_settings(self, **changes: Any) -> "Recipe":
         return replace(self, settings=replace(self.settings, **changes))
 
-    def prepare(self, document: Document) -> Prepared:
-        return self.tagger.prepare(document)
+    @property
+    def prepare(self) -> Preparation:
+        return self.tagger.preparation(self.settings)
+
+    def learns_nesting(self, examples: Sequence[Example]) -> bool:
+        """Whether it would learn the entities that lie inside others. The paper's cannot."""
+        return False
 
     def examples(self, examples: Sequence[Example]) -> list[Example]:
         """The sentences as a network learns from them."""
@@ -42,6 +47,13 @@ class Recipe:
         self, tagger: Tagger, examples: Sequence[Example], seed: int, watch: Watch
     ) -> Tagger:
         """Do what follows the first network's training. In the paper, nothing does."""
+        return tagger
+
+    def calibrated(self, tagger: Tagger, judge: Tagger, held_out: Sequence[Prepared]) -> Tagger:
+        """Scale a tagger's confidences by how `judge` does on documents that it never learned from.
+
+        The paper's tagger keeps its CRF's probabilities.
+        """
         return tagger
 
 
@@ -73,4 +85,6 @@ def fit(
     examples = examples_of(train)
     shortened = recipe.with_settings(epochs=chosen.number)
     first = chosen if dev else last_epoch(shortened.epochs(examples, seed), watch)
-    return replace(chosen, model=shortened.finish(first.model, examples, seed, watch))
+    tagger = shortened.finish(first.model, examples, seed, watch)
+    judge = tagger if dev else chosen.model
+    return replace(chosen, model=recipe.calibrated(tagger, judge, picking))

@@ -6,6 +6,11 @@ from typing import NamedTuple
 
 Phrase = tuple[str, ...]
 _LONGEST_SHORT_FORM = 10  # Characters.
+# Without capitals to tell them apart, these are words, and not short forms.
+_COMMON_WORDS = frozenset(
+    "all am an and are as at be but by can did do for had has he her his if in is it its may no "
+    "nor not of on one or our per so the to two up us was we who".split()
+)
 
 
 class Place(NamedTuple):
@@ -16,21 +21,30 @@ class Place(NamedTuple):
     stop: int
 
 
-def definitions(sentences: Sequence[Sequence[str]]) -> dict[Phrase, Place]:
-    """Each short form, and where its first long form lies."""
+def definitions(sentences: Sequence[Sequence[str]], any_case: bool = False) -> dict[Phrase, Place]:
+    """Each short form, and where its first long form lies.
+
+    A short form has a capital. With `any_case`, it need not in a text that is all in one case.
+    """
+    text = "".join(map("".join, sentences)) if any_case else ""
+    one_case = text.islower() or text.isupper()
     found: dict[Phrase, Place] = {}
     for number, words in enumerate(sentences):
         for bracket in (n for n, word in enumerate(words) if word == "("):
-            short = _short_form(words[bracket + 1 : bracket + 2 + _LONGEST_SHORT_FORM])
+            short = _short_form(words[bracket + 1 : bracket + 2 + _LONGEST_SHORT_FORM], one_case)
             if short and (first := _long_form(words, bracket, "".join(short))) is not None:
                 found.setdefault(short, Place(number, first, bracket))
     return found
 
 
-def _short_form(after: Sequence[str]) -> Phrase:
+def _short_form(after: Sequence[str], one_case: bool) -> Phrase:
     end = next((n for n, word in enumerate(after) if word in (")", ";", ",")), 0)
     text = "".join(after[:end])
-    likely = 2 <= len(text) <= _LONGEST_SHORT_FORM and text[0].isalnum() and text != text.lower()
+    if one_case:
+        stands_out = any(map(str.isalpha, text)) and text.lower() not in _COMMON_WORDS
+    else:
+        stands_out = text != text.lower()
+    likely = 2 <= len(text) <= _LONGEST_SHORT_FORM and text[0].isalnum() and stands_out
     return tuple(after[:end]) if likely else ()
 
 

@@ -137,7 +137,7 @@ def joined(members: Sequence[Arrays]) -> Arrays:
     }
 
 
-def parted(arrays: Arrays, like: Arrays, members: int) -> list[Arrays]:
+def parted(arrays: Arrays, like: Sequence[Arrays]) -> list[Arrays]:
     """Undo `joined`, for members whose parameters must have the shapes of `like`."""
-    check_shapes(arrays, joined([like] * members))
-    return [{name: arrays[_member_name(n, name)] for name in like} for n in range(members)]
+    check_shapes(arrays, joined(like))
+    return [{name: arrays[_member_name(n, name)] for name in one} for n, one in enumerate(like)]

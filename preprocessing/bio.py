@@ -5,6 +5,7 @@ BIO gives a token one tag, so some annotations do not fit. The rules:
 - An entity that starts or ends inside a token takes the whole token.
 - A discontinuous entity is tagged on its last fragment, where English puts the head noun.
 - Of entities that overlap, a continuous one wins over a discontinuous one, and then the longer.
+  For the `innermost` tags of nested entities, the shorter wins.
 - An entity that crosses a sentence boundary is tagged in each sentence.
 
 Scores are against the original spans, so whatever these rules change counts as a miss.
@@ -18,12 +19,19 @@ from preprocessing.document import Entity, Span
 Chunk = tuple[int, int, str]  # First token, last token + 1, type.
 
 
-def to_tags(sentences: Sequence[Sequence[Span]], entities: Iterable[Entity]) -> list[list[str]]:
+def to_tags(
+    sentences: Sequence[Sequence[Span]], entities: Iterable[Entity], innermost: bool = False
+) -> list[list[str]]:
     """A tag for each token of a document."""
+
+    def precedence(entity: Entity) -> tuple[bool, int, int]:
+        length = entity.end - entity.start
+        return len(entity.spans) > 1, length if innermost else -length, entity.start
+
     starts = [start for tokens in sentences for start, _ in tokens]
     ends = [end for tokens in sentences for _, end in tokens]
     tags = ["O"] * len(starts)
-    for entity in sorted(entities, key=lambda e: (len(e.spans) > 1, e.start - e.end, e.start)):
+    for entity in sorted(entities, key=precedence):
         start, end = max(entity.spans)
         first, stop = bisect_right(ends, start), bisect_left(starts, end)
         if first < stop and all(tag == "O" for tag in tags[first:stop]):
@@ -79,7 +87,13 @@ def to_entities(
     return tuple(Entity(f"T{n}", kind, (span,)) for n, (kind, span) in enumerate(marked, 1))
 
 
-def expressible(sentences: Sequence[Sequence[Span]], entities: Sequence[Entity]) -> list[Entity]:
-    """The entities that come back unchanged from BIO tags on these tokens."""
-    returned = {(e.type, e.spans) for e in to_entities(sentences, to_tags(sentences, entities))}
+def expressible(
+    sentences: Sequence[Sequence[Span]], entities: Sequence[Entity], nested: bool = False
+) -> list[Entity]:
+    """The entities that come back unchanged from BIO tags on these tokens, at one level or two."""
+    returned = {
+        (entity.type, entity.spans)
+        for innermost in {False, nested}
+        for entity in to_entities(sentences, to_tags(sentences, entities, innermost))
+    }
     return [entity for entity in entities if (entity.type, entity.spans) in returned]

@@ -48,7 +48,7 @@ def split_sentences(text: str) -> list[Span]:
     sentences: list[Span] = []
     for offset, stop in layout.passages(text):
         passage = layout.unwrapped(text[offset:stop])
-        cased = not passage.islower()
+        cased = not (passage.islower() or passage.isupper())
         starts = {start for start, _ in _punkt().span_tokenize(passage)}
         starts.update(match.end() for match in _LETTER_THEN_STARTER.finditer(passage))
         cuts = [0, *(start for start in sorted(starts - {0}) if _begins(passage, start, cased))]
@@ -70,7 +70,7 @@ def _begins(passage: str, start: int, cased: bool) -> bool:
     if following[0].isdigit() and _INSIDE_NUMBER.search(before):
         return False
     if _SHORT_FORM.search(before.rstrip()):
-        return following[0].isupper()
+        return following[0].isupper() and cased
     # "p53" and "mRNA" may open a sentence; in cased text, a plain lower-case word does not.
     word = normalize("NFC", following.rstrip(".,;:)").replace(SOFT_HYPHEN, ""))
     return not (cased and word.isalpha() and word.islower())

@@ -1,5 +1,7 @@
 """What the regression reads: the SVM's features, how each entity ranks, and mean word vectors.
 
+It also reads what `denial` and `clauses` say of a pair.
+
 A sentence may have thousands of pairs, so what depends on one mention alone is computed once.
 """
 
@@ -12,6 +14,7 @@ import numpy as np
 
 from bgru_attention.baselines import features as svm_features
 from bgru_attention.candidates import Candidate, Context, Mention
+from bgru_attention.tuned import clauses, denial
 from preprocessing import trees
 from preprocessing.tokens import folded_words
 from preprocessing.vectors import table
@@ -19,6 +22,8 @@ from preprocessing.vectors import table
 VECTORS = "glove"
 VECTOR_SCALES = (0.08, 0.08, 0.08, 0.16)  # For the four means of `mean_vectors`.
 _EXTRA_VALUE = 0.2  # That of each feature that the SVM lacks. The SVM's have length 1 together.
+_NESTING_VALUE = 0.5
+_CUE_VALUE = 1.0  # That of a sign of denial or of parallel clauses, which may outweigh the rest.
 _NEGATIONS = ("no", "not", "none")
 _per_mention = lru_cache(maxsize=4096)
 
@@ -29,7 +34,18 @@ def named_features(candidate: Candidate) -> dict[str, float]:
     extra = [*_rank("source", context, source, target), *_rank("target", context, target, source)]
     if _is_negated(context):
         extra.append("negation")
-    return dict.fromkeys(shared, 1 / sqrt(len(shared))) | dict.fromkeys(extra, _EXTRA_VALUE)
+    values = dict.fromkeys(shared, 1 / sqrt(len(shared))) | dict.fromkeys(extra, _EXTRA_VALUE)
+    values |= dict.fromkeys(_as_a_part(context, target), _NESTING_VALUE)
+    if not set(source.tokens).isdisjoint(target.tokens):
+        values["the two overlap"] = _NESTING_VALUE
+    return values | dict.fromkeys(cues(candidate), _CUE_VALUE)
+
+
+def cues(candidate: Candidate) -> list[str]:
+    """The signs that a sentence denies a pair, or pairs its entities otherwise."""
+    sentence = clauses.layout(candidate.context, candidate.source.entity.type)
+    items = sentence.item_of(candidate.source), sentence.item_of(candidate.target)
+    return [*clauses.features(sentence, *items), *denial.clauses(sentence).features(*items)]
 
 
 def _rank(role: str, context: Context, mention: Mention, other: Mention) -> Iterator[str]:
@@ -95,6 +111,19 @@ def _nesting(role: str, context: Context, mention: Mention) -> list[str]:
         for outer in svm_features.overlapping(context, mention)
         if outer.entity.type == mention.entity.type and set(mention.tokens) < set(outer.tokens)
     ]
+
+
+@_per_mention
+def _as_a_part(context: Context, target: Mention) -> list[str]:
+    """Of "cheese" and "cheese surface", it is mostly the whole that is linked."""
+    found = []
+    for other in svm_features.overlapping(context, target):
+        if other.entity.type == target.entity.type:
+            if set(target.tokens) < set(other.tokens):
+                found += ["a part", f"a part on side {np.sign(target.head - other.head)}"]
+            elif set(target.tokens) > set(other.tokens):
+                found.append("a whole")
+    return found
 
 
 @_per_mention

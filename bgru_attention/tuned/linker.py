@@ -1,8 +1,9 @@
 """The networks with our inputs, their mixture with the regression, and its recipe."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from math import prod
 
 import numpy as np
 
@@ -13,10 +14,11 @@ from bgru_attention.linker import Linker
 from bgru_attention.network import Network
 from bgru_attention.schema import Schema, pairs
 from bgru_attention.settings import Settings
-from bgru_attention.training import Recipe
+from bgru_attention.training import Recipe, Trial
 from bgru_attention.tuned.regression import Regression
 from bgru_attention.tuned.settings import TunedSettings
 from preprocessing import trees
+from preprocessing.calibration import Calibration
 from preprocessing.document import Document, Relation
 from preprocessing.tokens import folded_words
 from theano_backend.epochs import Epoch, averaged, other_members, unwatched
@@ -45,11 +47,15 @@ class TunedNetwork(Network):
 
 @dataclass(frozen=True)
 class TunedLinker(Linker):
-    """The mean of its networks' probabilities, mixed with the regression's."""
+    """The mean of its networks' probabilities, mixed with the regression's.
+
+    A model from release 0.2.0 has no `calibration`, and its confidences are its probabilities.
+    """
 
     network: TunedNetwork
     regression: Regression
     others: tuple[Network, ...] = ()
+    calibration: Calibration | None = Calibration()
 
     @property
     def networks(self) -> tuple[Network, ...]:
@@ -61,6 +67,19 @@ class TunedLinker(Linker):
         mean = np.mean(each, axis=0)
         share = self.network.settings.regression_share
         return mean + share * (self.regression.probabilities(found) - mean)
+
+    def confidence(self, candidate: Candidate, probability: float) -> float | None:
+        """A relation is right only if both of its entities are. A given entity is sure.
+
+        One whose entities bring its probability under half the threshold is not reported.
+        """
+        if self.calibration is None:
+            return probability
+        entities = candidate.source.entity, candidate.target.entity
+        both = prod(entity.confidence for entity in entities if entity.confidence is not None)
+        if probability * both < self.network.settings.threshold / 2 and both < 1:
+            return None
+        return self.calibration(probability) * both
 
 
 @dataclass(frozen=True)
@@ -87,6 +106,15 @@ class TunedRecipe(Recipe):
         train = partial(TunedNetwork.train, linker.instances(found), self.settings, classes)
         others = other_members(train, seed, self.settings.members, unwatched)
         return replace(linker, others=tuple(others))
+
+    def calibrated(self, linker: Linker, trials: Iterable[Trial]) -> Linker:
+        assert isinstance(linker, TunedLinker)
+        judged = [
+            prediction
+            for judge, documents in trials
+            for prediction in judge.judged(self.examples(documents, judge.schema))
+        ]
+        return replace(linker, calibration=Calibration.fit(judged))
 
 
 def _through_equivalences(document: Document, schema: Schema) -> Document:

@@ -18,7 +18,7 @@ from theano_backend import engines
 from theano_backend.errors import SetupError
 
 _MODELS = taggers.MODELS.names + linkers.MODELS.names
-_BENCHMARKS = ("bgru", "tagger", "analyser")
+_BENCHMARKS = ("bgru", "tagger", "commands", "analyser")
 _pubmed = click.argument("pubmed", nargs=-1, required=True, type=options.EXISTING)
 _out = click.option(
     "--out",
@@ -110,18 +110,24 @@ _from_text("subwords", "embeddings", "build_subwords", "The `tuned` preset's vec
 
 @build.command()
 @click.argument("names", nargs=-1, type=click.Choice(_MODELS))
+@click.option(
+    "--pubmed",
+    multiple=True,
+    type=options.EXISTING,
+    help="Unlabelled text, which each tagger's ensemble labels for it. It may be repeated.",
+)
 @_out
 @options.force
-def models(names: tuple[str, ...], out: Path | None, force: bool) -> None:
+def models(names: tuple[str, ...], pubmed: tuple[Path, ...], out: Path | None, force: bool) -> None:
     """The trained models that are named, or all of them."""
     from experiments.building import models as building
 
     if out is None:
         outputs.check_writable(taggers.MODELS.folder)
-        building.build(names or _MODELS, None)
+        building.build(names or _MODELS, pubmed, None)
         return
     with _staged(out, force) as folder:
-        building.build(names or _MODELS, folder)
+        building.build(names or _MODELS, pubmed, folder)
 
 
 @options.command("gpu-check")
@@ -140,7 +146,7 @@ def gpu_check(rehearse: bool) -> None:
 @options.command()
 @click.argument("parts", nargs=-1, type=click.Choice(_BENCHMARKS))
 def bench(parts: tuple[str, ...]) -> None:
-    """Measure both models against PyTorch, and the analyser against GDep. Run nothing beside it."""
+    """Measure the models against PyTorch, `tag` against spaCy, and the analyser. Run it alone."""
     for part in parts or _BENCHMARKS:
         for line in import_module(f"experiments.benchmarks.{part}").run():
             click.echo(line)

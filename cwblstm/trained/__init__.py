@@ -4,4 +4,4 @@ from pathlib import Path
 
 from preprocessing.assets import Models
 
-MODELS = Models(Path(__file__).parent, ("disease", "drug", "clinical", "biotope"))
+MODELS = Models(Path(__file__).parent, ("disease", "chemical", "drug", "clinical", "biotope"))

@@ -4,7 +4,7 @@ A short form that its document defines has the vectors of its long form.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from cwblstm import features
 from cwblstm.batches import Encoder, Vocabularies
 from cwblstm.features import Example, Prepared
 from cwblstm.tuned.settings import TunedSettings
-from preprocessing import abbreviations
+from preprocessing import abbreviations, bio
 from preprocessing.abbreviations import Phrase
 from preprocessing.document import Document
 from preprocessing.tokens import fold
@@ -22,28 +22,55 @@ from theano_backend.parameters import Arrays
 _SHAPES = (str.isupper, str.istitle, str.islower, str.isdigit, str.isalpha)
 
 
+def _as_in_a_title(word: str) -> str:
+    return word.capitalize() if word.islower() and len(word) > 3 else word
+
+
+_CASES = (str.lower, str.lower, str.upper, str.upper, _as_in_a_title)
+
+
 @dataclass(frozen=True)
 class ExpandedExample(Example):
-    """`long_forms` pairs the place of each token of a short form with its long form."""
+    """`long_forms` pairs the place of each token of a short form with its long form.
+
+    `inner_tags` are those of the innermost entities, where `tags` are those of the outermost.
+    """
 
     long_forms: tuple[tuple[int, Phrase], ...] = ()
+    inner_tags: list[str] = field(default_factory=list)
 
 
-def prepare(document: Document) -> Prepared:
-    """Prepare a document as the paper does, and find what its short forms stand for."""
-    examples = features.prepare(document).examples
-    words = [example.words for example in examples]
-    defined = abbreviations.definitions(words)
-    long_forms: list[dict[int, Phrase]] = [{} for _ in examples]
-    for short, place in abbreviations.occurrences(words, defined):
-        sentence, first, stop = defined[short]
-        for token in range(place.first, place.stop):
-            long_forms[place.sentence].setdefault(token, tuple(words[sentence][first:stop]))
-    expanded: list[Example] = [
-        ExpandedExample(e.spans, e.words, e.pos, e.tags, tuple(found.items()))
-        for e, found in zip(examples, long_forms, strict=True)
-    ]
-    return Prepared(document, expanded)
+@dataclass(frozen=True)
+class Expansion:
+    """Prepares a document as the paper does, and finds what its short forms stand for."""
+
+    with_pos: bool = True
+    any_case: bool = False
+
+    def __call__(self, document: Document) -> Prepared:
+        examples = features.prepare(document, self.with_pos).examples
+        words = [example.words for example in examples]
+        defined = abbreviations.definitions(words, self.any_case)
+        long_forms: list[dict[int, Phrase]] = [{} for _ in examples]
+        for short, place in abbreviations.occurrences(words, defined):
+            sentence, first, stop = defined[short]
+            for token in range(place.first, place.stop):
+                long_forms[place.sentence].setdefault(token, tuple(words[sentence][first:stop]))
+        inner = bio.to_tags([e.spans for e in examples], document.entities, innermost=True)
+        expanded: list[Example] = [
+            ExpandedExample(e.spans, e.words, e.pos, e.tags, tuple(found.items()), inner_tags)
+            for e, found, inner_tags in zip(examples, long_forms, inner, strict=True)
+        ]
+        return Prepared(document, expanded)
+
+
+def recased(examples: Sequence[Example], share: float, rng: np.random.Generator) -> list[Example]:
+    """The sentences, with a random share of them in lower case, in capitals or in title case."""
+    changed = list(examples)
+    for n in np.flatnonzero(rng.random(len(examples)) < share):
+        case = _CASES[rng.integers(len(_CASES))]
+        changed[n] = replace(examples[n], words=list(map(case, examples[n].words)))
+    return changed
 
 
 def long_forms_of(example: Example) -> tuple[tuple[int, Phrase], ...]:

@@ -1,8 +1,9 @@
 """One network of the ensemble: the paper's, with frozen features, dropout and averaged weights."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import count
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +13,7 @@ from cwblstm.features import Example
 from cwblstm.initial import Initialiser
 from cwblstm.network import Network
 from cwblstm.settings import Architecture
-from cwblstm.tuned.features import FrozenEncoder, frozen_size
+from cwblstm.tuned.features import FrozenEncoder, frozen_size, recased
 from cwblstm.tuned.settings import TunedSettings
 from theano_backend.epochs import averaged
 from theano_backend.parameters import Arrays, uniform
@@ -57,6 +58,11 @@ class TunedNetwork(Network):
 
     def encoder(self, examples: Sequence[Example]) -> Encoder:
         return FrozenEncoder(examples, self.known, self.settings)
+
+    def encoders(self, examples: Sequence[Example], rng: np.random.Generator) -> Iterator[Encoder]:
+        if not self.settings.recased:
+            return super().encoders(examples, rng)
+        return (self.encoder(recased(examples, self.settings.recased, rng)) for _ in count())
 
     def training_batch(
         self, encoder: Encoder, sentences: Sequence[Encoded], rng: np.random.Generator

@@ -25,3 +25,10 @@ class TunedSettings(Settings):
     word_dropout: Dropped = 0.3  # The probability that a token's trained vector is the rare one.
     averaging: Dropped = 0.7  # The share of earlier epochs in the running mean of the weights.
     members: Few = 3  # Networks in the ensemble.
+    recased: Dropped = 0  # The share of sentences that each epoch reads in another letter case.
+    repairs: bool = False  # Whether rules mend the entities' edges and short forms.
+
+    @property
+    def any_case(self) -> bool:
+        """Whether it has learned to read text that is all in one letter case."""
+        return self.recased > 0

@@ -1,128 +1,73 @@
-"""`biorepro build models`: the bundled taggers and linker, each scored as it is stored."""
+"""`biorepro build models`: the bundled taggers and linker, each with its record."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import bgru_attention
 import cwblstm
-from bgru_attention import scorer as event_scorer
 from bgru_attention import storage as linker_storage
-from bgru_attention import trained as linkers
-from bgru_attention import training as linker_training
-from bgru_attention.candidates import candidates
-from bgru_attention.tuned.linker import TunedRecipe as LinkerRecipe
-from cwblstm import scorer as entity_scorer
+from bgru_attention import trained as bundled_linkers
 from cwblstm import storage as tagger_storage
-from cwblstm import trained as taggers
-from cwblstm import training as tagger_training
+from cwblstm import trained as bundled_taggers
 from cwblstm.tagger import Tagger
-from cwblstm.tuned.tagger import TunedRecipe as TaggerRecipe
-from experiments.corpora import Splits, bb, ner
+from experiments.building import linker, scores, taggers
+from experiments.building.pubmed import Collection
+from experiments.building.unlabelled import Pool
+from experiments.corpora import bb, ner, written
 from experiments.corpora.downloads import sources
 from experiments.report.cards import CARDS
 from experiments.runs.experiment import digest
-from preprocessing import assets
-from preprocessing.counts import Counts
+from preprocessing import assets, files
 from preprocessing.document import Document
 from preprocessing.messages import say
 
-SEED = 0
+_PATTERNS = {"disease": "diseases.txt", "biotope": "train.txt", "lives-in": "train.txt"}
 
 
-def _biotopes() -> Splits:
-    return Splits(bb.with_entities_to_find("train"), (), bb.with_entities_to_find("dev"))
-
-
-_CORPORA: dict[str, Callable[[], Splits]] = {
-    "disease": ner.ncbi,
-    "drug": ner.ddi,
-    "clinical": ner.mtsamples,
-    "biotope": _biotopes,
-}
-
-
-def _on_bc5cdr(tagger: Tagger, kind: str) -> Counts:
-    """All of the tagger's types count as this one."""
-    gold = ner.bc5cdr().test
-    tagged = tagger.annotate([Document(document.id, document.text) for document in gold])
-    return Counts.total(
-        entity_scorer.count(
-            (entity for entity in wanted.entities if entity.type == kind),
-            (entity._replace(type=kind) for entity in found.entities),
-        )
-        for wanted, found in zip(gold, tagged, strict=True)
-    )
-
-
-def _floor(documents: Sequence[Document]) -> Counts:
-    found = candidates(documents)
-    return event_scorer.count_labelled(documents, found, [1] * len(found))
-
-
-def other_scores(path: Path) -> dict[str, Counts]:
-    """A bundled model's scores on a corpus that it was not trained on, and relations' floors."""
-    if path.stem == "lives-in":
-        newer = bb.labelled_2019().dev
-        return {
-            "BB-rel 2019 dev, entities given": bgru_attention.load(path).evaluate(newer),
-            "BB-rel 2019 dev, by linking every pair in a sentence": _floor(newer),
-            "BB-event dev, by linking every pair in a sentence": _floor(bb.documents("dev")),
-        }
-    tagger = cwblstm.load(path)
-    if path.stem == "disease":
-        return {"BC5CDR test's diseases": _on_bc5cdr(tagger, "Disease")}
-    if path.stem == "drug":
-        return {"BC5CDR test's chemicals, a wider class": _on_bc5cdr(tagger, "Chemical")}
-    if path.stem == "biotope":
-        prepared = list(map(tagger.prepare, bb.labelled_2019().dev))
-        return {"BB-rel 2019 dev, which holds BB-event's": tagger.evaluate(prepared)}
-    return {}
-
-
-def _record(path: Path, settings: Any, scores: dict[str, Counts]) -> None:
-    source = CARDS[path.stem].source
-    details = asdict(settings) | {"seed": SEED, "counts": scores, "other": other_scores(path)}
-    assets.write_record(path, {source: digest(sources()[source].files)}, details)
-    for what, counts in scores.items():
+def _record(path: Path, details: Mapping[str, Any], texts: Mapping[str, str]) -> None:
+    corpora = {name: digest(sources()[name].files) for name in CARDS[path.stem].sources}
+    if patterns := _PATTERNS.get(path.stem):
+        corpora |= {name: files.sha256(written.FOLDER / name) for name in (patterns, "names.toml")}
+    assets.write_record(path, corpora | dict(texts), details)
+    for what, counts in details["counts"].items():
         say(f"{path.stem}: F {counts.f1:.2f}, {what}")
 
 
-def build_tagger(name: str, folder: Path) -> None:
-    recipe, path = TaggerRecipe(), folder / f"{name}.npz"
-    train, dev, test = (list(map(recipe.prepare, split)) for split in _CORPORA[name]())
-    best = tagger_training.fit(recipe, train, dev, SEED, lambda e: say(f"{name}: epoch {e.number}"))
-    tagger_storage.save(best.model, path, compact=True)
-    _record(path, recipe.settings, {"exact span and type": cwblstm.load(path).evaluate(test)})
+def unlabelled(collection: Collection) -> Iterator[Document]:
+    """The collection, without the corpora that only the bundled models are scored on."""
+    left_out = {document.id for split in ner.bc5cdr() for document in split}
+    left_out |= {bb.article_2019(d.id) for d in bb.with_entities_to_find_2019("dev")}
+    return (document for document in collection if document.id not in left_out)
 
 
-def build_linker(folder: Path, tagger: Path) -> None:
-    """Train it on our analyser's parses, which are what it will be given."""
-    recipe, path = LinkerRecipe(), folder / "lives-in.npz"
-    trained = linker_training.fit(recipe, bb.documents("train"), SEED).model
-    linker_storage.save(trained, path, compact=True)
-    linker, gold = bgru_attention.load(path), bb.with_entities_to_find("dev")
-    raw = [Document(document.id, document.text) for document in gold]
-    pairs = list(zip(gold, linker.annotate(cwblstm.load(tagger).annotate(raw)), strict=True))
-
-    def from_text(exact: bool) -> Counts:
-        return Counts.total(event_scorer.count_from_text(*pair, exact) for pair in pairs)
-
-    scores = {
-        "BB-event, entities given": linker.evaluate(bb.documents("dev")),
-        "BB-event+ner, from raw text, exact spans": from_text(exact=True),
-        "BB-event+ner, from raw text, overlapping spans": from_text(exact=False),
-    }
-    _record(path, recipe.settings, scores)
+def store_tagger(tagger: Tagger, path: Path, texts: Mapping[str, str]) -> None:
+    """`texts` are the hashes of the unlabelled files."""
+    tagger_storage.save(tagger, path, compact=True)
+    details = asdict(tagger.network.settings) | {"seed": taggers.SEED}
+    _record(path, details | scores.of_tagger(path.stem, cwblstm.load(path)), texts)
 
 
-def build(names: Sequence[str], out: Path | None) -> None:
+def build_linker(path: Path, tagger: Path) -> None:
+    linker_storage.save(linker.build(), path, compact=True)
+    details = asdict(linker.RECIPE.settings) | {"seed": linker.SEED}
+    _record(path, details | scores.of_linker(bgru_attention.load(path), cwblstm.load(tagger)), {})
+
+
+def build(names: Sequence[str], pubmed: Sequence[Path], out: Path | None) -> None:
     """Without `out`, each model replaces the one in its package."""
+    collection = Collection(pubmed) if pubmed else None
+    if not collection:
+        say("No PubMed text is given, so the taggers learn from their corpora alone.")
+    pool = Pool(unlabelled(collection) if collection else ())
+    texts = collection.hashes() if collection else {}
     joint = bool({"biotope", "lives-in"} & set(names))  # The linker's card scores the two together.
-    tagger_folder = out or taggers.MODELS.folder
-    for name in taggers.MODELS.names:
+    folder = out or bundled_taggers.MODELS.folder
+    for name in bundled_taggers.MODELS.names:
         if name in names or (joint and name == "biotope"):
-            build_tagger(name, tagger_folder)
+            say(f"Training {name}.")
+            store_tagger(taggers.build(name, pool), folder / f"{name}.npz", texts)
     if joint:
-        build_linker(out or linkers.MODELS.folder, tagger_folder / "biotope.npz")
+        path = (out or bundled_linkers.MODELS.folder) / "lives-in.npz"
+        build_linker(path, folder / "biotope.npz")

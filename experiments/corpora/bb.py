@@ -57,24 +57,32 @@ def paths_2019() -> dict[str, Path]:
     return {split: folder / f"BioNLP-OST-2019_BB-rel_{split}.zip" for split in ("train", "dev")}
 
 
+def _as_in_2016(document: Document) -> Document:
+    """With the names of 2016's task, and without phenotypes."""
+    renamed = schema.with_its_type_names(document, schema.BB)
+    kept = with_entities(renamed, (e for e in renamed.entities if e.type != "Phenotype"))
+    kind = schema.LIVES_IN
+    events = (r._replace(roles=kind.roles) for r in kept.relations if r.type == kind.type)
+    return replace(kept, relations=tuple(events))
+
+
 @cache
 def labelled_2019() -> Splits:
-    """BB-rel 2019 as the task of 2016: with its names, and without phenotypes."""
-
-    def as_in_2016(document: Document) -> Document:
-        renamed = schema.with_its_type_names(document, schema.BB)
-        kept = with_entities(renamed, (e for e in renamed.entities if e.type != "Phenotype"))
-        kind = schema.LIVES_IN
-        events = (r._replace(roles=kind.roles) for r in kept.relations if r.type == kind.type)
-        return replace(kept, relations=tuple(events))
-
-    train, dev = (tuple(map(as_in_2016, reading.read(path))) for path in paths_2019().values())
+    """BB-rel 2019 as the task of 2016."""
+    train, dev = (tuple(map(_as_in_2016, reading.read(path))) for path in paths_2019().values())
     return Splits(train, dev, ())
+
+
+@cache
+def with_entities_to_find_2019(split: str) -> tuple[Document, ...]:
+    """BB-rel+ner 2019, train or dev, as the task of 2016."""
+    path = fetch("bb2019-ner") / f"BioNLP-OST-2019_BB-rel+ner_{split}.zip"
+    return tuple(map(_as_in_2016, reading.read(path)))
 
 
 def article_2019(document: str) -> str:
     """A passage, BB-rel-F-PMID-NNN, is of the same article as the abstract BB-rel-PMID."""
-    return document.removeprefix("BB-rel-").removeprefix("F-").partition("-")[0]
+    return document.partition("-")[2].partition("-")[2].removeprefix("F-").partition("-")[0]
 
 
 def organisers_sentences() -> dict[str, list[Span]]:

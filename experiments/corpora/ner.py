@@ -10,7 +10,7 @@ from bgru_attention import schema
 from experiments.corpora import Splits
 from experiments.corpora.downloads import fetch
 from preprocessing import files, folders
-from preprocessing.document import Document
+from preprocessing.document import Document, with_entities
 from preprocessing.errors import InputError
 from preprocessing.formats import i2b2 as i2b2_format
 from preprocessing.formats import reading
@@ -84,6 +84,11 @@ def ddi_schema(splits: Splits) -> schema.Schema:
 @cache
 def bc5cdr() -> Splits:
     return Splits(*(tuple(reading.read(path)) for path in bc5cdr_paths().values()))
+
+
+def only(kind: str, documents: Documents) -> Documents:
+    """The documents with their entities of one type."""
+    return tuple(with_entities(d, (e for e in d.entities if e.type == kind)) for d in documents)
 
 
 def ddi_sentences(split: str) -> dict[str, int]:

@@ -15,9 +15,8 @@ from preprocessing.errors import InputError
 
 class Card(NamedTuple):
     finds: str
-    source: str  # In sources.json.
+    sources: tuple[str, ...]  # In sources.json.
     data: str
-    scored_on: str
     licence: str
     limits: str
 
@@ -26,47 +25,54 @@ _BB_LICENCE = "The annotations are INRA's, under CC BY-ND 4.0."
 CARDS = {
     "disease": Card(
         "Disease",
-        "ncbi-disease",
-        "The 593 training abstracts of NCBI disease, by Doğan, Leaman and Lu.",
-        "test",
+        ("ncbi-disease", "bc5cdr"),
+        "The 593 training abstracts of NCBI disease, by Doğan, Leaman and Lu; 900 of BC5CDR, by Li "
+        "et al.; and model-labelled sentences that name 416 well-known diseases.",
+        "Both corpora are in the public domain.",
+        "As in BC5CDR, symptoms count as diseases. A gene that is named after a disease is often "
+        "tagged.",
+    ),
+    "chemical": Card(
+        "Chemical",
+        ("bc5cdr",),
+        "900 abstracts of BC5CDR, by Li et al.",
         "The corpus is in the public domain.",
-        "The abstracts are mostly on human genetics. Infections and symptoms are often missed, "
-        "and a gene that is named after a disease is often tagged.",
+        "The abstracts are on the side effects of drugs. Proteins and broad classes, such as "
+        "antibiotics, mostly do not count as chemicals.",
     ),
     "drug": Card(
         "drug, brand, group, drug_n (not approved for people)",
-        "ddi2013",
-        "The 714 training documents of DDI 2013, by Segura-Bedmar and colleagues.",
-        "test",
+        ("ddi2013",),
+        "Nine tenths of the 714 training documents of DDI 2013, by Segura-Bedmar and colleagues.",
         "Non-commercial: the corpus is under CC BY-NC 4.0.",
         "Most of the text is from drug labels. It has no dictionary, so the type of an unfamiliar "
         "name is a guess, and drug_n is often taken for drug.",
     ),
     "clinical": Card(
         "problem, test, treatment",
-        "mtsamples",
+        ("mtsamples",),
         "130 public sample notes from MTSamples, labelled by Hu et al.",
-        "the other 33 notes",
         "The labels come with no stated licence.",
         "Very little data, and no real patient records. It tags what a note denies, too. "
         "Not for the care of patients.",
     ),
     "biotope": Card(
-        "Bacteria, Habitat, Geographical",
-        "bb2016",
-        "The 71 training abstracts of BioNLP-ST 2016's BB-event+ner.",
-        "dev",
+        "Bacteria, Habitat, Geographical; at two levels where they nest",
+        ("bb2019-ner",),
+        "The 133 training documents of BioNLP-OST 2019's BB-rel+ner, and model-labelled sentences.",
         _BB_LICENCE,
-        "Very little data. Habitats often nest, and only the outer one can be found.",
+        "Little data, much of it on cheese. As in that corpus, Bacteria takes in yeasts, moulds "
+        "and viruses. Long habitats often get the wrong edges.",
     ),
     "lives-in": Card(
         "Lives_In, from Bacteria to Habitat or Geographical",
-        "bb2016",
-        "The 61 training abstracts of BioNLP-ST 2016's BB-event, on our analyser's parses.",
-        "dev",
+        ("bb2019",),
+        "The 125 training documents of BioNLP-OST 2019's BB-rel, and model-labelled sentences of "
+        "denial and parallel clauses; all on our analyser's parses.",
         _BB_LICENCE,
-        "It links only within a sentence, and a quarter of the corpus's events cross one. It does "
-        "not read denial or parallel clauses, so it links most pairs that occur together.",
+        "It links only within a sentence, and a quarter of the corpus's events cross one. It knows "
+        "the usual words of denial, and not doubt: what was only suspected or looked for may be "
+        "linked.",
     ),
 }
 
@@ -77,11 +83,12 @@ def sheet(name: str) -> Sheet:
     record = assets.record_path(models.bundled(name))
     rows = [["Finds", card.finds], ["Data", card.data], ["Licence", card.licence]]
     scores = json.loads(files.read_text(record))["settings"]
-    for heading, key in ((f"On {card.scored_on}", "counts"), ("For comparison", "other")):
+    for heading, key in (("Score", "counts"), ("For comparison", "other")):
         for what, numbers in scores[key].items():
             c = Counts(*numbers)
             rows.append([heading, f"F {c.f1:.2f} (P {c.precision:.2f}, R {c.recall:.2f}): {what}"])
-    return Sheet(name, ["Card", name], [*rows, ["Limits", card.limits]])
+    gap = f"On average {scores['calibration_error']:.1f} points from the share that is right"
+    return Sheet(name, ["Card", name], [*rows, ["Confidence", gap], ["Limits", card.limits]])
 
 
 def describe(name: str) -> Sheet:

@@ -72,12 +72,12 @@ class Effect:
     @cached_property
     def _archived(self) -> summaries.Results:
         """Those of the usual rows that the archive has, as it does not for a user's corpus."""
-        found: dict[Any, Any] = {}
-        for experiment in manifest.experiments(self.usual):
+        archive, found = Archive.at(), dict[Any, Any]()
+        for experiment in filter(archive.files_of, manifest.experiments(self.usual)):
             try:
-                found |= summaries.grouped(Archive.at().load([experiment]))
-            except InputError:
-                continue
+                found |= summaries.grouped(archive.load([experiment]))
+            except InputError as error:  # As with a user's own vectors.
+                say(f"Not compared with the archive: {error}")
         return found
 
     @cached_property

@@ -11,7 +11,7 @@ import pytest
 
 import biorepro as api
 from biorepro import Document, Entity, InputError, Relation
-from cwblstm.tuned import features as tuned_features
+from cwblstm import features
 from experiments.corpora import samples
 
 TEXT = "Listeria was isolated from raw milk."
@@ -185,8 +185,8 @@ def test_events_are_scored_from_documents_too():
 def test_two_taggers_share_one_analysis_and_give_what_each_gives_alone(monkeypatch):
     text, calls = "Aspirin is not a cure for cystic fibrosis.", []
     alone = [entity for name in ("disease", "drug") for entity in api.tag(text, name).entities]
-    prepare = tuned_features.prepare
-    monkeypatch.setattr(tuned_features, "prepare", lambda d: calls.append(d) or prepare(d))
+    prepare = features.prepare
+    monkeypatch.setattr(features, "prepare", lambda *given: calls.append(given) or prepare(*given))
     both = api.tag(text, ["disease", "drug"]).entities
     assert [e._replace(id="") for e in both] == [e._replace(id="") for e in alone]
     assert (len(both), len(calls)) == (2, 1)

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
 
@@ -13,6 +14,7 @@ import pytest
 import bgru_attention
 import cwblstm
 from bgru_attention import trained as linkers
+from biorepro import api
 from cwblstm import scorer, trained
 from experiments.corpora import bb, ner, samples
 from preprocessing import assets, files
@@ -33,15 +35,60 @@ def mentions(output):
     ("name", "text", "expected"),
     [
         ("disease", "Her son has cystic fibrosis.", [("Disease", "cystic fibrosis")]),
+        ("disease", "Two had COVID-19.", [("Disease", "COVID-19")]),
+        ("disease", "HE HAS LUNG CANCER.", [("Disease", "LUNG CANCER")]),
+        ("chemical", "It raises the level of lithium.", [("Chemical", "lithium")]),
         ("drug", "It raises the level of warfarin.", [("drug", "warfarin")]),
         ("clinical", "She complains of chest pain.", [("problem", "chest pain")]),
         ("biotope", TEXT, [("Bacteria", "Listeria monocytogenes"), ("Habitat", "raw milk")]),
+        (
+            "biotope",
+            "E. COLI LIVES IN THE HUMAN GUT.",
+            [("Bacteria", "E. COLI"), ("Habitat", "HUMAN GUT"), ("Habitat", "HUMAN")],
+        ),
     ],
 )
 def test_each_tagger_by_its_name(biorepro, name, text, expected):
     assert mentions(biorepro("tag", "-", "--model", name, stdin=text).stdout) == expected
     card = biorepro("models", name).stdout
     assert all(part in card for part in (expected[0][0], "Licence", "Limits", "F "))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Listeria was not detected in raw milk.", []),
+        ("The cheese was negative for Salmonella.", []),
+        ("Listeria was found in cheese but not in butter.", [("Listeria", "cheese")]),
+        (
+            "Salmonella was isolated from eggs, and Listeria from cheese.",
+            [("Salmonella", "eggs"), ("Listeria", "cheese")],
+        ),
+        (
+            "Vibrio and Listeria were found in oysters and cheese, respectively.",
+            [("Vibrio", "oysters"), ("Listeria", "cheese")],
+        ),
+    ],
+)
+def test_relate_reads_denial_and_parallel_clauses(text, expected):
+    document = api.relate(text)
+    names = {entity.id: document.mention(entity) for entity in document.entities}
+    assert len(names) >= 2
+    assert [(names[r.source], names[r.target]) for r in document.relations] == expected
+
+
+def test_a_relations_confidence_is_scaled_by_its_entities():
+    tagged = api.tag(TEXT, "biotope")
+
+    def related(*confidences):
+        entities = (
+            e._replace(confidence=c) for e, c in zip(tagged.entities, confidences, strict=True)
+        )
+        return api.relate(replace(tagged, entities=tuple(entities))).relations
+
+    [sure], [unsure] = related(None, None), related(0.8, 0.5)
+    assert unsure.confidence == pytest.approx(0.4 * sure.confidence, abs=1e-4)
+    assert related(0.3, 0.3) == ()
 
 
 def test_accents_give_the_same_composed_or_not(biorepro):
@@ -58,7 +105,7 @@ def test_accents_give_the_same_composed_or_not(biorepro):
 
 def test_an_unknown_name_lists_the_known_ones(biorepro):
     message = biorepro("tag", "-", "--model", "diseases", stdin=TEXT, status=1).stderr
-    assert "disease, drug, clinical, biotope" in message
+    assert "disease, chemical, drug, clinical, biotope" in message
 
 
 def test_a_cards_score_is_that_of_the_file(mirror):
@@ -66,7 +113,7 @@ def test_a_cards_score_is_that_of_the_file(mirror):
     pairs = zip(gold, cwblstm.load("disease").annotate(gold), strict=True)
     found = Counts.total(scorer.count(a.entities, b.entities) for a, b in pairs)
     record = json.loads((trained.MODELS.folder / "disease.record.json").read_text())
-    [counts] = record["settings"]["counts"].values()
+    counts = record["settings"]["counts"]["NCBI disease test"]
     assert found.f1 == pytest.approx(Counts(*counts).f1, abs=0.2)
 
 

@@ -14,7 +14,8 @@ from cwblstm.training import Recipe
 from cwblstm.tuned import graph as tuned_graph
 from cwblstm.tuned.features import frozen_features
 from cwblstm.tuned.settings import TunedSettings
-from cwblstm.tuned.tagger import TunedRecipe, TunedTagger
+from cwblstm.tuned.tagger import TunedTagger
+from cwblstm.tuned.training import TunedRecipe
 from cwblstm.viterbi import Lattice, viterbi
 from preprocessing import bio
 from tests import oracles
@@ -255,8 +256,9 @@ def test_an_entitys_confidence_is_the_share_of_the_paths_that_have_it(settings):
             zip(paths, oracles.softmax(np.array(list(paths.values()))), strict=True)
         )
         tags = {path: [model.known.tags[tag] for tag in path] for path in paths}
-        assert [chunk for chunk, _ in found] == bio.chunks(tags[max(paths, key=paths.get)])
-        for chunk, confidence in found:
+        assert [entity[:3] for entity in found] == bio.chunks(tags[max(paths, key=paths.get)])
+        for first, stop, kind, confidence in found:
+            chunk = first, stop, kind
             expected = sum(
                 p for path, p in probabilities.items() if chunk in bio.chunks(tags[path])
             )

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cwblstm.tuned.features import prepare
+from cwblstm.tuned.features import Expansion
 from preprocessing import abbreviations, bio
 from preprocessing.document import Document
 
@@ -28,9 +28,16 @@ def test_definitions(text, expected):
 
 def test_a_short_form_means_its_long_form_throughout_its_document():
     text = "WD is rare. Wilson disease (WD) harms the liver, and WDR does not."
-    first, second = prepare(Document("a", text)).examples
+    first, second = Expansion()(Document("a", text)).examples
     assert first.long_forms == ((0, ("Wilson", "disease")),)
     assert second.long_forms == ((3, ("Wilson", "disease")),)
+
+
+@pytest.mark.parametrize("case", [str.lower, str.upper])
+def test_text_in_one_letter_case_has_short_forms_too_but_not_common_words(case):
+    words = case("Wilson disease ( WD ) and Angelman syndrome ( AS )").split()
+    assert list(abbreviations.definitions([words], any_case=True)) == [(case("WD"),)]
+    assert not abbreviations.definitions(["Wilson disease ( wd )".split()], any_case=True)
 
 
 @given(st.lists(st.sampled_from(["O", "B-x", "I-x", "B-y", "I-y"]), max_size=9), st.booleans())

@@ -9,11 +9,11 @@ from cwblstm import conlleval, scorer, storage, training
 from cwblstm.features import examples_of, prepare
 from cwblstm.network import Network
 from cwblstm.settings import REVISION
-from cwblstm.tagger import Tagger, entities_of
+from cwblstm.tagger import Tagger
 from cwblstm.training import Recipe
 from cwblstm.tuned import features as tuned_features
 from cwblstm.tuned.settings import REVISION as TUNED_REVISION
-from cwblstm.tuned.tagger import TunedRecipe
+from cwblstm.tuned.training import TunedRecipe
 from experiments.corpora import registry
 from experiments.corpora.own import OwnFiles
 from experiments.papers.cwblstm import corpora
@@ -145,15 +145,12 @@ class Tagging(Experiment):
 
     def _tested(self, tagger: Tagger) -> Outcome:
         test = self.splits().test
-        tags = tagger.predict_documents(test)
         gold_tags = (example.tags for example in examples_of(test))
-        our_tags = (sentence for document in tags for sentence in document)
+        our_tags = tagger.predict(examples_of(test))
         by_tags = conlleval.evaluate(zip(gold_tags, our_tags, strict=True))
         predicted = {
-            prepared.document.id: [
-                (e.start, e.end, e.type) for e in entities_of(prepared, document)
-            ]
-            for prepared, document in zip(test, tags, strict=True)
+            prepared.document.id: [(entity.start, entity.end, entity.type) for entity in found]
+            for prepared, found in zip(test, tagger.entities(test), strict=True)
         }
         return {
             "conlleval": {
@@ -202,7 +199,7 @@ class TunedTagging(Tagging):
     weighs_sources_alike = False
 
     def splits(self) -> PreparedSplits:
-        return corpora.prepared_splits(self.corpus, self.given, tuned_features.prepare)
+        return corpora.prepared_splits(self.corpus, self.given, self.recipe.prepare)
 
     def inputs(self) -> str:
         examples = (example for split in self.splits() for example in examples_of(split))

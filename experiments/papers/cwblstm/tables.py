@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from cwblstm.settings import Architecture, Settings
 from cwblstm.training import Recipe
 from cwblstm.tuned.settings import TunedSettings
-from cwblstm.tuned.tagger import TunedRecipe
+from cwblstm.tuned.training import TunedRecipe
 from experiments.analysis.manifest import Options, Row, Table, compared
 from experiments.papers.cwblstm import views
 from experiments.papers.cwblstm.description import Description
