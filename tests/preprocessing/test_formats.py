@@ -284,10 +284,24 @@ def test_markup_and_terminal_codes_in_a_document_stay_text():
     document = Document("<i>", "<script> cat\x1b[2J", entities, (Relation("<u>", "T2", "T2"),))
     page = display.html(document)
     assert set(re.findall(r"<(\w+)", page)) == {"h2", "p", "mark", "ul", "li"}
-    assert 'data-label="Y, &quot;&lt;b&gt; 0.50">cat<' in page
-    expected = '# <i>\n[<script> ][cat](Y, "<b> 0.50) [2J\n  <u>: cat -> cat\n\n'
+    assert 'data-label="&quot;&lt;b&gt; 0.50">' in page
+    expected = '# <i>\n[<script> [cat](Y)]("<b> 0.50) [2J\n  <u>: cat -> cat\n\n'
     assert display.text(document) == expected
     assert "\x1b[2J" not in display.coloured(document)
+
+
+@pytest.mark.parametrize(
+    ("spans", "expected"),
+    [
+        ([(0, 9), (0, 5)], "[[human](B) gut](A) wall"),
+        ([(0, 14), (6, 9)], "[human [gut](B) wall](A)"),
+        ([(0, 9), (6, 14)], "[human [gut](B)](A)[ wall](B)"),
+        ([(0, 5), (5, 9)], "[human](A)[ gut](B) wall"),
+    ],
+)
+def test_an_entity_is_shown_whole_around_those_that_it_holds(spans, expected):
+    entities = tuple(Entity(kind, kind, (span,)) for kind, span in zip("AB", spans, strict=True))
+    assert display.text(Document("a", "human gut wall", entities)) == f"# a\n{expected}\n\n"
 
 
 @pytest.mark.parametrize("quoting", [None, csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
