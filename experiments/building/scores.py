@@ -35,7 +35,7 @@ _TESTS: dict[str, dict[str, Callable[[], Sequence[Document]]]] = {
 }
 # Corpora that a tagger never learned from, and whose types are not its own.
 _FOREIGN: dict[str, dict[str, Callable[[], Sequence[Document]]]] = {
-    "chemical": {"DDI 2013 test's drugs, a narrower class": lambda: ner.ddi().test},
+    "chemical": {"DDI 2013 test's drugs, another class": lambda: ner.ddi().test},
     "drug": {
         "BC5CDR test's chemicals, a wider class": lambda: ner.only("Chemical", ner.bc5cdr().test)
     },
