@@ -91,9 +91,10 @@ def expressible(
     sentences: Sequence[Sequence[Span]], entities: Sequence[Entity], nested: bool = False
 ) -> list[Entity]:
     """The entities that come back unchanged from BIO tags on these tokens, at one level or two."""
+    levels = (False, True) if nested else (False,)
     returned = {
         (entity.type, entity.spans)
-        for innermost in {False, nested}
+        for innermost in levels
         for entity in to_entities(sentences, to_tags(sentences, entities, innermost))
     }
     return [entity for entity in entities if (entity.type, entity.spans) in returned]

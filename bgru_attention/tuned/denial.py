@@ -38,6 +38,7 @@ _ABSENCE = re.compile(
     r"\b(?:absent|absence|undetect\w+|non-?detect\w+|missing|lack\w*|devoid|free (?:of|from)"
     r"|negative|sterile|unsuccessful|ruled out|exclud\w+|below (?:\S+ ){0,3}detect\w+)(?![\w-])"
 )
+# "No" denies the noun that follows it, and "not" the verb. These match what follows a cue.
 _QUANTIFIER = re.compile(
     r"(?:no|none|neither|nor|0|zero)\b(?! (?:was|were|could|longer)\b)|not (?:a single|one)\b"
 )
@@ -52,6 +53,7 @@ _OF_NOTHING_ELSE = re.compile(
     rf"(?:(?:was|were|did|could) )?{_FILLERS}(?:{_AN_ITEM}|\W*$|all\b|results?\b|success\b)"
 )
 _WITH_AN_OBJECT = re.compile(rf".*{_AN_ITEM}|\S+ (?:the|an?|any) ")
+# These match what comes before a list.
 _SET_ASIDE = re.compile(
     r"(?:(?:^|but |and |though |, )(?:not|never|no)|rather than|instead of|unlike|without"
     rf"|in contrast to|as opposed to) {_FILLERS}$"
