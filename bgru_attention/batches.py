@@ -20,10 +20,12 @@ class Encoded(NamedTuple):
     label: int
 
 
-def make_batch(items: Sequence[Encoded], most_lanes: int = _MOST_LANES) -> tuple[Arrays, Lanes]:
+def make_batch(
+    items: Sequence[Encoded], most_lanes: int = _MOST_LANES, block: int = 1
+) -> tuple[Arrays, Lanes]:
     """Lay the instances' words in lanes. graph.py says what each array holds."""
     lengths = [len(item.ids) for item in items]
-    lanes = Lanes(lengths, min(most_lanes, _MOST_LANES))
+    lanes = Lanes(lengths, min(most_lanes, _MOST_LANES), block)
     ids = lanes.lay(np.concatenate([item.ids for item in items]))
     members = np.zeros((len(items), len(ids)), np.float32)
     members[lanes.owners, lanes.slots] = 1

@@ -17,6 +17,7 @@ from preprocessing.vectors import table
 from preprocessing.vocabulary import Vocabulary
 from theano_backend import parameters
 from theano_backend.epochs import Epoch, Seed, shuffled_batches
+from theano_backend.lanes import BLAS_BLOCK
 from theano_backend.parameters import Arrays
 
 if TYPE_CHECKING:
@@ -162,7 +163,7 @@ class Network:
         ]
 
     def predict_batch(self, items: Sequence[Encoded]) -> list[Prediction]:
-        batch, lanes = make_batch(items)
+        batch, lanes = make_batch(items, block=BLAS_BLOCK)
         _, function = self.compiled()
         log_probabilities, *weights = function(self.parameters, batch)
         attention = lanes.split(weights[0]) if weights else [None] * len(items)

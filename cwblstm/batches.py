@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from cwblstm.settings import Architecture
 from preprocessing.tokens import fold
 from preprocessing.vectors.table import Vectors
 from preprocessing.vocabulary import Vocabulary
-from theano_backend.lanes import Lanes
+from theano_backend.lanes import BLAS_BLOCK, Lanes
 from theano_backend.parameters import Arrays
 
 LONGEST_SPELLING = 60  # Of a longer token, such as a DNA sequence, the two ends are read.
@@ -67,16 +67,12 @@ class Encoder:
         self.distinct: dict[Any, str] = dict(zip(chain.from_iterable(tokens), words, strict=True))
         numbers = {token: number for number, token in enumerate(self.distinct)}
         word_ids = np.array(known.words.ids(map(fold, self.distinct.values())))
-        self.spelled = [
-            np.array(known.characters.ids(self._spelling(word))) for word in self.distinct.values()
-        ]
-        tags = Vocabulary(known.tags)
-        self.sentences = []
-        for example, sentence in zip(examples, tokens, strict=True):
-            spellings = np.array([numbers[token] for token in sentence])
-            pos = np.array(known.pos.ids(example.pos))
-            gold = np.array(tags.ids(example.tags))
-            self.sentences.append(Encoded(word_ids[spellings], pos, spellings, gold))
+        self.spelled = _ids(known.characters, list(map(self._spelling, self.distinct.values())))
+        pos = _ids(known.pos, [example.pos for example in examples])
+        gold = _ids(Vocabulary(known.tags), [example.tags for example in examples])
+        spellings = [np.array([numbers[token] for token in sentence]) for sentence in tokens]
+        sentence_words = (word_ids[sentence] for sentence in spellings)
+        self.sentences = list(map(Encoded, sentence_words, pos, spellings, gold))
 
     def tokens(self, example: Example) -> Sequence[Hashable]:
         """A key for each token. Tokens with the same key and POS have the same features."""
@@ -104,7 +100,7 @@ class Encoder:
         return batch, lanes
 
     def prediction_batch(self, sentences: Sequence[Encoded]) -> tuple[Arrays, Lanes]:
-        lanes = Lanes([len(sentence.words) for sentence in sentences], PREDICTION_LANES)
+        lanes = Lanes([len(sentence.words) for sentence in sentences], PREDICTION_LANES, BLAS_BLOCK)
         return self._shared_tokens(_joined(sentences), lanes), lanes
 
     def _own_tokens(self, joined: Encoded, lanes: Lanes) -> Arrays:
@@ -137,6 +133,13 @@ class Encoder:
         if architecture.context == "window":
             batch["inside"] = _inside_sentence(lanes, architecture.window)
         return batch
+
+
+def _ids(vocabulary: Vocabulary, sequences: Sequence[Sequence[str]]) -> list[np.ndarray]:
+    """Each sequence's ids. They are slices of one array, which is quicker to make than many."""
+    joined = np.array(vocabulary.ids(chain.from_iterable(sequences)), int)
+    edges = [0, *accumulate(map(len, sequences))]
+    return [joined[start:end] for start, end in zip(edges, edges[1:], strict=False)]
 
 
 def _joined(sentences: Sequence[Encoded]) -> Encoded:

@@ -21,17 +21,19 @@ def viterbi(lattice: Lattice) -> np.ndarray:
         best_j[b] = z_j[b] + max over a of (best_(j-1)[a] + T[a, b])
         t_n = argmax(best_n),    t_j = argmax(best_j + T[:, t_(j+1)]).
 
-    Here all lanes step together, and each best_j is shifted to stay near 0.
+    Here all lanes step together, in double precision, since best_j grows with j.
     `test_the_crf_matches_enumeration_even_for_extreme_scores` lists every path to check it.
     """
     z, transitions, starts, stops = lattice
     steps, lanes = starts.shape
-    best = z.reshape(steps, lanes, -1).copy()
+    best = z.reshape(steps, lanes, -1).astype(float)
+    from_each_tag = transitions[:, None, :].astype(float)
+    continues = (1 - starts[:, :, None]).astype(float)
     for j in range(1, steps):
-        arriving = (best[j - 1].T[:, :, None] + transitions[:, None, :]).max(axis=0)
-        best[j] += (arriving - arriving.max(axis=1, keepdims=True)) * (1 - starts[j, :, None])
+        best[j] += (best[j - 1].T[:, :, None] + from_each_tag).max(axis=0) * continues[j]
+    goes_on = 1 - stops[:, :, None]
     tags = np.zeros((steps + 1, lanes), np.int64)
     for j in reversed(range(steps)):
-        onward = transitions.T[tags[j + 1]] * (1 - stops[j, :, None])
+        onward = transitions.T[tags[j + 1]] * goes_on[j]
         tags[j] = (best[j] + onward).argmax(axis=1)
     return tags[:-1].ravel()

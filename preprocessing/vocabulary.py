@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from copy import copy
 
 import numpy as np
 
@@ -47,4 +48,9 @@ class Vocabulary:
         if not pretrained:
             return self, table
         new = sorted(s for s in set(symbols) if s not in self._index and s in pretrained)
-        return Vocabulary(self.symbols + new), np.concatenate([table, pretrained.rows(new)])
+        if not new:
+            return self, table
+        wider = copy(self)  # Indexing every symbol again would take as long as tagging a sentence.
+        wider.symbols = self.symbols + new
+        wider._index = self._index | {symbol: row for row, symbol in enumerate(new, len(self))}
+        return wider, np.concatenate([table, pretrained.rows(new)])

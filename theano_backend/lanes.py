@@ -14,16 +14,20 @@ import numpy as np
 from theano_backend import engines
 from theano_backend.engines.jax.shapes import corner, fixed, power_of_two
 
+BLAS_BLOCK = 4  # OpenBLAS multiplies four rows at once, in less time than it takes over three.
+
 
 class Lanes:
     """Where each item of each sequence lies. No sequence may be empty.
 
-    `most` limits the number of lanes. Where shapes are fixed, empty lanes and steps are added.
+    `most` limits the number of lanes, which is then rounded to a multiple of `block`. Where shapes
+    are fixed, empty lanes and steps are added.
     """
 
-    def __init__(self, lengths: Sequence[int], most: int) -> None:
+    def __init__(self, lengths: Sequence[int], most: int, block: int = 1) -> None:
         total = sum(lengths)
         width = min(most, len(lengths), math.ceil(total / max(lengths)))
+        width = block * max(1, round(width / block))
         free = list(range(width))  # Each lane's next slot. The longest go first, to the emptiest.
         first = [0] * len(lengths)
         for n in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):

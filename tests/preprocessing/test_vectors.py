@@ -142,3 +142,5 @@ def test_only_a_word_seen_once_and_without_a_vector_is_rare():
     wider, rows = words.extended(rows, ["unseen", "odd"], vectors)
     assert rows[wider.ids(["once", "unseen"])].tolist() == [[1, 2], [3, 4]]
     assert wider.ids(["odd"]) == [0]
+    assert wider.ids(wider.symbols) == list(range(len(rows)))
+    assert (words.ids(["unseen"]), len(words)) == ([0], 3)

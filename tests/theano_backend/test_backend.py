@@ -93,6 +93,17 @@ def test_lanes_hold_each_sequence_whole_in_one_lane(lengths, most):
     assert lanes.starts().sum() == lanes.stops().sum() == len(lengths)
 
 
+@given(st.lists(st.integers(1, 30), min_size=1, max_size=40), st.sampled_from([8, 24, 64]))
+def test_lanes_come_in_whole_blocks_and_hold_the_same_sequences(lengths, most):
+    lanes = Lanes(lengths, most, block=4)
+    values = np.arange(1, sum(lengths) + 1)
+    assert lanes.shape[1] % 4 == 0
+    assert lanes.used[1] <= most
+    assert lanes.filled().sum() == sum(lengths)
+    assert np.array_equal(np.concatenate(lanes.split(lanes.lay(values))), values)
+    assert lanes.places().tolist() == [place for length in lengths for place in range(length)]
+
+
 def test_products_go_to_one_thread_of_openblas_and_the_scan_is_compiled():
     product = Function(lambda p, _: [T.dot(p["a"], p["a"])])
     assert product({"a": np.ones((3, 3), np.float32)}, {})[0].tolist() == [[3] * 3] * 3
