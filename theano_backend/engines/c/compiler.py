@@ -74,6 +74,8 @@ def install(cmodule: Any, folder: Path, repairs: Mapping[str, Callable[[str], st
                 options["preargs"] = [*options["preargs"], "-include", str(header)]
                 library = ahead.library(module_name, build, Path(location))
             else:
+                # The scan only calls Python's API. All else waits for it, and -O3 doubles the wait.
+                options["preargs"] = [*options["preargs"], "-O1"]
                 library = build(Path(location))
             Path(location, "__init__.py").touch()
             cache.seal(Path(location))
