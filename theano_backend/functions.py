@@ -8,7 +8,6 @@ Its arguments' `repr` must say all about them, and it may draw only on its packa
 """
 
 from collections.abc import Callable, Collection, Mapping
-from functools import partial
 from typing import Any, SupportsFloat
 
 import numpy as np
@@ -64,7 +63,7 @@ class Trainer:
     """A graph's loss, compiled with Adam's update. It serves any number of runs at once."""
 
     def __init__(self, loss: Graph, wide: Collection[str] = ()) -> None:
-        self._stepper = _compiling.Stepper(partial(_update, loss), wide)
+        self._stepper = _compiling.Stepper(loss, _update, wide)
 
     def start(self, parameters: Arrays, learning_rate: float) -> "TrainingRun":
         engines.device()

@@ -87,7 +87,10 @@ class State:
 class Stepper:
     """A step updates shared variables in place. They hold the run that stepped last."""
 
-    def __init__(self, update: partial[Any], _wide: Collection[str]) -> None:
+    def __init__(
+        self, loss: Callable[..., Any], update: Callable[..., Any], _wide: Collection[str]
+    ) -> None:
+        self._loss = loss
         self._update = update
         self._shared: dict[str, list[Variable]] = {}
         self._holder: State | None = None
@@ -129,7 +132,7 @@ class Stepper:
             for name, dtype, axes in _types(parameters)
         }
         b, size = _symbols(batch), T.fscalar("step_size")
-        loss, following = self._update(shared, b, size)
+        loss, following = self._update(self._loss, shared, b, size)
         updates = list(zip(chain(*shared.values()), chain(*following), strict=True))
         return _function([size, *b.values()], loss, updates), shared
 
@@ -140,8 +143,7 @@ class Stepper:
                 parameters = {name: arrays[0] for name, arrays in state.arrays.items()}
                 signature = "train", _types(parameters), _types(batch)
                 build = partial(self._build, parameters, batch)
-                [loss] = self._update.args
-                self.function, self._shared = _compile(loss, signature, build)
+                self.function, self._shared = _compile(self._loss, signature, build)
                 _live.add(self)
             self._hold(state)
             arrays = (batch[name] for name in self._batch_names)

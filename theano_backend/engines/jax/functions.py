@@ -8,6 +8,7 @@ import operator
 import threading
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from math import prod
 from typing import Any, NamedTuple
@@ -144,8 +145,10 @@ def _unpack(packed: Any, sizes: Shapes) -> dict[str, Any]:
 
 
 class Stepper:
-    def __init__(self, update: Callable[..., Any], wide: Collection[str]) -> None:
-        self._update, self._sizes = update, _Sizes(wide)
+    def __init__(
+        self, loss: Callable[..., Any], update: Callable[..., Any], wide: Collection[str]
+    ) -> None:
+        self._update, self._sizes = partial(update, loss), _Sizes(wide)
         self._functions: dict[Hashable, Any] = {}
         self._counts = _Counts()
 
@@ -202,7 +205,11 @@ class Stepper:
 
 def platform_of_a_step() -> str:
     """Where a real step's result lies: `cpu` or `gpu`."""
-    stepper = Stepper(lambda state, _, step_size: (step_size, [[x + 1 for x in state["w"]]]), ())
+
+    def update(loss: Callable[..., Any], state: Any, _batch: Any, _step_size: Any) -> Any:
+        return loss(state), [[part + 1 for part in state["w"]]]
+
+    stepper = Stepper(lambda state: state["w"][0].sum(), update, ())
     state = stepper.start({"w": np.zeros(1, np.float32)})
     stepper.step(state, {}, 0)
     [where] = state.packed.devices()
