@@ -1,8 +1,8 @@
 """Applying a trained network to documents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, starmap
 
 import numpy as np
 
@@ -55,29 +55,38 @@ class Linker:
         ranking, _ = self._ranked(found)
         return ranking
 
-    def decide(self, found: Sequence[Candidate]) -> list[Relation | None]:
-        """Each candidate's relation, if its score is above the settings' threshold."""
+    def _classified(self, found: Sequence[Candidate]) -> Iterator[tuple[Candidate, int, float]]:
+        """Each candidate, its class (0 under the threshold), and its best kind's probability."""
         ranking, probabilities = self._ranked(found)
         labels = ranking.above(self.network.settings.threshold)
-        return list(map(self._relation, found, labels.tolist(), probabilities.tolist()))
+        return zip(found, labels.tolist(), probabilities.tolist(), strict=True)
+
+    def decide(self, found: Sequence[Candidate]) -> list[Relation | None]:
+        """Each candidate's relation, if its score is above the settings' threshold."""
+        return list(starmap(self._relation, self._classified(found)))
 
     def _relation(self, candidate: Candidate, label: int, probability: float) -> Relation | None:
-        confidence = self.confidence(candidate, probability) if label else None
-        if confidence is None:
+        if not label or not self.reports(candidate, probability):
             return None
         kind = self.schema[label - 1]
-        return Relation(kind.type, *candidate.pair, kind.roles, round(confidence, 4))
+        confidence = round(self.confidence(candidate, probability), 4)
+        return Relation(kind.type, *candidate.pair, kind.roles, confidence)
 
-    def confidence(self, candidate: Candidate, probability: float) -> float | None:
-        """A relation's confidence, from its class's probability. None keeps it from the output."""
+    def reports(self, candidate: Candidate, probability: float) -> bool:
+        """Whether a relation that passed the threshold is kept. The paper's model keeps all."""
+        return True
+
+    def confidence(self, candidate: Candidate, probability: float) -> float:
+        """A relation's confidence, from its class's probability."""
         return probability
 
     def judged(self, found: Sequence[Candidate]) -> list[tuple[float, bool]]:
         """Each predicted relation's probability, and whether it is its candidate's label."""
-        ranking, probabilities = self._ranked(found)
-        labels = ranking.above(self.network.settings.threshold).tolist()
-        decided = zip(found, labels, probabilities.tolist(), strict=True)
-        return [(p, label == candidate.label) for candidate, label, p in decided if label]
+        return [
+            (probability, label == candidate.label)
+            for candidate, label, probability in self._classified(found)
+            if label
+        ]
 
     def _predict(self, documents: Sequence[Document]) -> list[tuple[Relation, ...]]:
         renamed = (schema.with_its_type_names(document, self.schema) for document in documents)

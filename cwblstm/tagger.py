@@ -1,9 +1,9 @@
 """Applying a trained network to text: its best tags, and the entities that they mark."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from preprocessing.document import Document, Entity, with_entities
 from theano_backend.lanes import Lanes
 
 _LONGEST_TERM = 6  # Tokens.
+Result = TypeVar("Result")
 
 
 class Found(NamedTuple):
@@ -70,16 +71,12 @@ class Tagger:
             for tags in lanes.split(names[viterbi(lattice)])
         ]
 
-    def predict_documents(self, documents: Sequence[Prepared]) -> list[list[list[str]]]:
-        """For each document, each sentence's BIO tags."""
-        tags = iter(self.predict(examples_of(documents)))
-        return [[next(tags) for _ in document.examples] for document in documents]
-
     def entities(self, documents: Sequence[Prepared]) -> list[tuple[Entity, ...]]:
         """Each document's predicted entities, for scoring."""
+        tags = _by_document(documents, self.predict(examples_of(documents)))
         return [
-            bio.to_entities([example.spans for example in prepared.examples], tags)
-            for prepared, tags in zip(documents, self.predict_documents(documents), strict=True)
+            bio.to_entities([example.spans for example in prepared.examples], sentences)
+            for prepared, sentences in zip(documents, tags, strict=True)
         ]
 
     def evaluate(self, documents: Sequence[Prepared]) -> Counts:
@@ -100,8 +97,7 @@ class Tagger:
 
     def find(self, documents: Sequence[Prepared]) -> list[list[list[Found]]]:
         """For each document, each sentence's entities."""
-        found = iter(self.chunks(examples_of(documents)))
-        return [[next(found) for _ in document.examples] for document in documents]
+        return _by_document(documents, self.chunks(examples_of(documents)))
 
     def confidence(self, probability: float) -> float:
         """An entity's confidence, from its probability."""
@@ -127,6 +123,12 @@ class Tagger:
             new = as_entities(text, found, self.confidence, taken)
             annotated.append(replace(kept, entities=kept.entities + new))
         return annotated
+
+
+def _by_document(documents: Sequence[Prepared], results: Iterable[Result]) -> list[list[Result]]:
+    """Group the results of all the documents' sentences, which are in order."""
+    remaining = iter(results)
+    return [[next(remaining) for _ in document.examples] for document in documents]
 
 
 def as_entities(

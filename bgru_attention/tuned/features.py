@@ -103,26 +103,35 @@ def _nearest_namesake(
     return min((_steps(context, head, node), head) for head in _heads_by_name(context, kind)[name])
 
 
+def _overlapping_its_type(context: Context, mention: Mention) -> list[Mention]:
+    others = svm_features.overlapping(context, mention)
+    return [other for other in others if other.entity.type == mention.entity.type]
+
+
+def _holds(outer: Mention, inner: Mention) -> bool:
+    return set(inner.tokens) < set(outer.tokens)
+
+
+def _sides(context: Context, mention: Mention) -> list[int]:
+    """For each mention of its type that holds it, the side of that one's head on which it lies."""
+    others = _overlapping_its_type(context, mention)
+    return [np.sign(mention.head - other.head) for other in others if _holds(other, mention)]
+
+
 @_per_mention
 def _nesting(role: str, context: Context, mention: Mention) -> list[str]:
     pos = context.tokens[mention.head].pos[:2]
-    return [
-        f"{role} nested {np.sign(mention.head - outer.head)} {pos}"
-        for outer in svm_features.overlapping(context, mention)
-        if outer.entity.type == mention.entity.type and set(mention.tokens) < set(outer.tokens)
-    ]
+    return [f"{role} nested {side} {pos}" for side in _sides(context, mention)]
 
 
 @_per_mention
 def _as_a_part(context: Context, target: Mention) -> list[str]:
     """Of "cheese" and "cheese surface", it is mostly the whole that is linked."""
     found = []
-    for other in svm_features.overlapping(context, target):
-        if other.entity.type == target.entity.type:
-            if set(target.tokens) < set(other.tokens):
-                found += ["a part", f"a part on side {np.sign(target.head - other.head)}"]
-            elif set(target.tokens) > set(other.tokens):
-                found.append("a whole")
+    for side in _sides(context, target):
+        found += ["a part", f"a part on side {side}"]
+    if any(_holds(target, other) for other in _overlapping_its_type(context, target)):
+        found.append("a whole")
     return found
 
 

@@ -68,18 +68,24 @@ class TunedLinker(Linker):
         share = self.network.settings.regression_share
         return mean + share * (self.regression.probabilities(found) - mean)
 
-    def confidence(self, candidate: Candidate, probability: float) -> float | None:
-        """A relation is right only if both of its entities are. A given entity is sure.
+    def reports(self, candidate: Candidate, probability: float) -> bool:
+        """Not a relation whose doubtful entities bring its probability under half the threshold."""
+        both = _confidence_in_entities(candidate)
+        if self.calibration is None or both == 1:
+            return True
+        return probability * both >= self.network.settings.threshold / 2
 
-        One whose entities bring its probability under half the threshold is not reported.
-        """
+    def confidence(self, candidate: Candidate, probability: float) -> float:
+        """A relation is right only if both of its entities are."""
         if self.calibration is None:
             return probability
-        entities = candidate.source.entity, candidate.target.entity
-        both = prod(entity.confidence for entity in entities if entity.confidence is not None)
-        if probability * both < self.network.settings.threshold / 2 and both < 1:
-            return None
-        return self.calibration(probability) * both
+        return self.calibration(probability) * _confidence_in_entities(candidate)
+
+
+def _confidence_in_entities(candidate: Candidate) -> float:
+    """That both are right. A given entity is sure."""
+    entities = candidate.source.entity, candidate.target.entity
+    return prod(entity.confidence for entity in entities if entity.confidence is not None)
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from preprocessing.document import Document, Entity, with_entities
 Scores = dict[str, Any]
 _Pairs = list[tuple[Sequence[Entity], Sequence[Entity]]]
 
-# Each tagger's test sets. The first is also scored in other letter cases, and for calibration.
+# Each tagger's test sets. Calibration is measured on all, and other letter cases on the first.
 _TESTS: dict[str, dict[str, Callable[[], Sequence[Document]]]] = {
     "disease": {
         "NCBI disease test": lambda: ner.ncbi().test,
@@ -85,7 +85,8 @@ def _floor(documents: Sequence[Document]) -> Counts:
     return event_scorer.count_labelled(documents, found, [1] * len(found))
 
 
-def _judged(linker: Linker, documents: Sequence[Document]) -> list[tuple[float, bool]]:
+def _reported(linker: Linker, documents: Sequence[Document]) -> list[tuple[float, bool]]:
+    """Each relation's confidence as users see it, after calibration, and whether it is right."""
     found = PRESETS["tuned"].examples(documents, BB)
     decided = zip(found, linker.decide(found), strict=True)
     return [(link.confidence or 0, bool(candidate.label)) for candidate, link in decided if link]
@@ -109,5 +110,5 @@ def of_linker(linker: Linker, tagger: Tagger) -> Scores:
     counts["BB-event+ner dev, from raw text, exact spans"] = from_text(exact=True)
     counts["BB-event+ner dev, from raw text, overlapping spans"] = from_text(exact=False)
     floors = {f"{t}, by linking every pair in a sentence": _floor(d) for t, d in given.items()}
-    error = calibration_error(_judged(linker, bb.labelled_2019().dev))
+    error = calibration_error(_reported(linker, bb.labelled_2019().dev))
     return {"counts": counts, "other": floors, "calibration_error": round(error, 2)}
