@@ -37,15 +37,21 @@ def character_cnn(p: Variables, batch: Variables, widths: Sequence[int]) -> Vari
         W, b = p[f"spelling.W{width}"], p[f"spelling.b{width}"]
         count = x.shape[0] - width + 1
         responses: Variable = sum(T.dot(x[k : k + count], W[k]) for k in range(width))
-        # Pick by index: Theano's max would pass a gradient to each of several equal windows.
         last = first + T.maximum(batch["character_count"] - width, 0).dimshuffle(0, "x")
         windows = T.minimum(first + batch["character_offsets"], last)  # (U, longest)
         choice = responses[windows.flatten()].reshape((windows.shape[0], windows.shape[1], -1))
-        rows = T.minimum(first + choice.argmax(axis=1), last)  # (U, filters)
-        cells = rows * responses.shape[1] + T.arange(responses.shape[1])
-        best = responses.flatten()[cells.flatten()].reshape(cells.shape) + b
+        if "tags" in batch:  # In training, max would pass a gradient to each of equal windows.
+            best = _picked(responses, T.minimum(first + choice.argmax(axis=1), last)) + b
+        else:
+            best = choice.max(axis=1) + b
         pooled.append(T.switch(best > 0, best, 0))
     return T.concatenate(pooled, axis=1)
+
+
+def _picked(responses: Variable, rows: Variable) -> Variable:
+    """Each filter's response in its own row: `rows` and the result are (U, filters)."""
+    cells = rows * responses.shape[1] + T.arange(responses.shape[1])
+    return responses.flatten()[cells.flatten()].reshape(cells.shape)
 
 
 def features(p: Variables, batch: Variables, architecture: Architecture) -> Variable:
