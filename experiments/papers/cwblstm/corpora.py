@@ -10,7 +10,7 @@ from experiments.corpora import own, registry
 from experiments.corpora.own import OwnFiles
 from experiments.corpora.registry import Given
 from experiments.runs.experiment import digest, vectors_digest
-from preprocessing.document import Document, Entity
+from preprocessing.document import Document, Entity, Span
 from preprocessing.errors import InputError
 from preprocessing.splits import hold_out
 from preprocessing.tokens import fine_tokens, fold
@@ -57,4 +57,10 @@ def check(given: OwnFiles) -> None:
 
 def length(document: Document, entity: Entity) -> int:
     """An entity's, in tokens."""
-    return sum(len(fine_tokens(document.text, span)) for span in entity.spans)
+    return sum(_tokens_in(document.text, span) for span in entity.spans)
+
+
+@cache
+def _tokens_in(text: str, span: Span) -> int:
+    """Cached, since every run on a corpus finds much the same entities."""
+    return len(fine_tokens(text, span))
