@@ -32,8 +32,9 @@ def track(
     console = Console(stderr=True)
     if quiet and sys.stdout.isatty():
         yield from items
-        return
-    if console.is_terminal:
+    elif not console.is_terminal:
+        yield from _logged(items, label, total, weight)
+    else:
         columns = (
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),
@@ -49,16 +50,23 @@ def track(
             for done, item in enumerate(items, 1):
                 yield item
                 bar.update(task, advance=weight(item), done=done)
-        return
-    started = reported = time.monotonic()
-    work = 0.0
+
+
+def _logged(
+    items: Iterable[T], label: str, total: int | None, weight: Callable[[T], float]
+) -> Iterator[T]:
+    """The pace is measured from the first line on, since the time before it includes compiling."""
+    reported, work = time.monotonic(), 0.0
+    first_line: tuple[float, float] | None = None
     for done, item in enumerate(items, 1):
         yield item
         work += weight(item)
-        if (now := time.monotonic()) - reported >= _SECONDS_BETWEEN_LINES:
-            reported = now
-            if total:
-                left = timedelta(seconds=round((now - started) / work * (total - work)))
-                say(f"{label}: {done}/{total}, about {left} left")
-            else:
-                say(f"{label}: {done}")
+        if (now := time.monotonic()) - reported < _SECONDS_BETWEEN_LINES:
+            continue
+        line = f"{label}: {done}/{total}" if total else f"{label}: {done}"
+        if total and first_line:
+            then, work_then = first_line
+            pace = (now - then) / (work - work_then)
+            line += f", about {timedelta(seconds=round(pace * (total - work)))} left"
+        say(line)
+        reported, first_line = now, first_line or (now, work)
