@@ -4,7 +4,8 @@ In "A was found in eggs, and B in cheese", A and cheese lie in different parts. 
 found in eggs and cheese, respectively", they have different places in their lists.
 """
 
-from bisect import bisect_right
+import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
@@ -20,6 +21,10 @@ _CONJUNCTIONS = frozenset({"and", "or", "nor", "and/or", "well"})  # The last, o
 _NOT_IN_A_LIST = CONTRASTS | {";", "but", "yet", "not", "no", "none", "never", "which", "that"}
 _NOT_IN_A_LIST |= {"negative", "positive", "absent", "present", "respectively", "former", "latter"}
 _LONGEST_GAP = 6  # Words between two items of a list.
+_IN_A_NOUN_PHRASE = frozenset({"NN", "NNS", "NNP", "NNPS", "JJ", "DT", "CD", "VBN", "VBG"})
+_LAST_OF_MANY = frozenset({"elsewhere", "anywhere", "else", "etc", "etc."})
+# Noun phrases with commas between them, in the letters of `Layout._letter`.
+_ENUMERATION = re.compile(r"n(?:,p?n+)+(?P<conjunct>,?&p?n+)?")
 
 
 class Item(NamedTuple):
@@ -46,6 +51,7 @@ class Layout:
         self.joints: dict[int, str] = {}  # By the item that follows.
         self.parts = list(self._parts(range(len(self.items))))
         self._firsts = [item.first for item in self.items]
+        self._stops = [item.stop for item in self.items]
         self.list_of = [run for run in self.lists for _ in run]
         self.part_of = [part for part in self.parts for _ in part]
 
@@ -105,6 +111,33 @@ class Layout:
                 holds[gap] = links[gap] == "and" or (links[gap] == "," and holds[gap + 1])
         stops = [gap + 1 for gap, joined in enumerate(holds) if not joined]
         return [range(first, stop) for first, stop in pairwise([0, *stops])]
+
+    def enumerations(self) -> Iterator[range]:
+        """The tokens of each list with commas, whether or not its members are mentions.
+
+        "Milk, cheese or any other sample" is one. In "mice were spared, rats and cats were not",
+        the comma begins a clause.
+        """
+        mentioned = {node for item in self.items for node in range(item.first, item.stop)}
+        letters = "".join("n" if n in mentioned else self._letter(n) for n in range(len(self.pos)))
+        for found in _ENUMERATION.finditer(letters):
+            first, stop = found.span()
+            held = self.items[bisect_right(self._stops, first) : bisect_left(self._firsts, stop)]
+            is_list = found["conjunct"] or found[0].count(",") > 1
+            is_new_subject = letters.startswith("v", stop) and 0 <= letters.find("v") < first
+            if is_list and not is_new_subject and len({item.is_source for item in held}) < 2:
+                yield range(first, stop)
+
+    def _letter(self, node: int) -> str:
+        """n in a noun phrase, p a preposition, & a conjunction, v a verb, a comma, or else x."""
+        word, pos = self.words[node], self.pos[node]
+        if word in _NOT_IN_A_LIST:
+            return "x"
+        if word in _CONJUNCTIONS:
+            return "&"
+        if pos in _IN_A_NOUN_PHRASE or word in _LAST_OF_MANY:
+            return "n"
+        return "v" if pos in FINITE_VERBS else {",": ",", "IN": "p"}.get(pos, "x")
 
     def _parts(self, items: range, level: int = 0) -> Iterator[range]:
         """Part the items at the joints of one strength, and those parts at the weaker ones."""

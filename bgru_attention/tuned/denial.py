@@ -44,7 +44,7 @@ _QUANTIFIER = re.compile(
 )
 _OF_PRESENCE = re.compile(rf"(?:\S+ ){{0,4}}?(?:{_PRESENCE})\b")
 _OF_A_SAMPLE = re.compile(
-    rf"(?:of |a single |one )?(?:\S+ ){{0,2}}?"
+    rf"(?:of |a single |one )?(?:\S+ ){{0,2}}?(?:, )?"
     rf"(?:{_PRESENCE}|samples?|specimens?|strains?|cases?|colon(?:y|ies)|signs? of {_AN_ITEM}|dna"
     rf"|{_AN_ITEM})(?!\w)(?<!ed)(?<!seen)(?<!found)"
 )
@@ -102,6 +102,7 @@ class Clauses:
             for run in sentence.lists
             for node in range(sentence.items[run[0]].first, sentence.items[run[-1]].stop)
         }
+        listed.update(*sentence.enumerations())
         pos = [*sentence.pos, ""]
         depth, in_relative, verbs = 0, False, 0
         for node, word in enumerate(words):

@@ -60,6 +60,17 @@ def test_each_tagger_by_its_name(biorepro, name, text, expected):
         ("Listeria was not detected in raw milk.", []),
         ("The cheese was negative for Salmonella.", []),
         ("Listeria was found in cheese but not in butter.", [("Listeria", "cheese")]),
+        ("Listeria was not detected in raw milk, cheese, beef or any other sample.", []),
+        ("Listeria was not detected in the controls, cheese or beef.", []),
+        ("Listeria was absent from milk, cheese, beef, etc.", []),
+        ("Listeria was not detected in the first, second or third batch of cheese.", []),
+        ("Neither Listeria, Salmonella nor any other pathogen was found in cheese.", []),
+        ("None of the controls, cheeses or other items contained Listeria.", []),
+        ("Listeria was in soil but not in milk, cheese or elsewhere.", [("Listeria", "soil")]),
+        (
+            "Although Salmonella was not found in the controls, mice and rats carried Listeria.",
+            [("Listeria", "mice"), ("Listeria", "rats")],
+        ),
         (
             "Salmonella was isolated from eggs, and Listeria from cheese.",
             [("Salmonella", "eggs"), ("Listeria", "cheese")],
