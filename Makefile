@@ -30,6 +30,7 @@ READ := VENV PYTHON BACKEND CUDA CXX BIOREPRO_CACHE BIOREPRO_MIRROR \
 	$(if $(call named,$(TABLES) tables),SEEDS SET JOBS DEVICE SLURM I2B2 VECTORS) \
 	$(if $(call named,reproduce),JOBS DEVICE SLURM) \
 	$(if $(call named,demo),SEEDS JOBS DEVICE VECTORS) \
+	$(if $(call named,verify),JOBS) \
 	$(if $(call named,claims),I2B2) \
 	$(if $(call named,claims report),FRESH) \
 	$(if $(call named,install submission gpu-check),DEVICE) \
@@ -93,8 +94,11 @@ tables: install $(if $(SLURM),$(VENV)/installed-slurm)
 reproduce: install $(if $(SLURM),$(VENV)/installed-slurm)
 	@$(RUN) table all --all-seeds $(OPTIONS)
 
-verify data: install
-	@$(RUN) $@
+verify: install
+	@$(RUN) verify $(if $(JOBS),--jobs "$$JOBS")
+
+data: install
+	@$(RUN) data
 
 report: install
 	@$(RUN) report $(OWN_RUNS)

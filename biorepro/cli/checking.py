@@ -64,11 +64,12 @@ def claims(name: str | None, form: str, as_json: bool, **sources: Any) -> None:
     type=options.EXISTING_FOLDER,
     help="The folder with README.md and docs/ [this checkout].",
 )
-def verify(results: Path | None, checkout: Path | None) -> None:
+@click.option("--jobs", type=click.IntRange(1), help="Corpora at a time [one a core].")
+def verify(results: Path | None, checkout: Path | None, jobs: int | None) -> None:
     """Score the archived predictions again, and check the generated tables. Trains nothing."""
     from experiments import papers
 
-    findings = papers.verify(results, checkout or outputs.checkout())
+    findings = papers.verify(results, checkout or outputs.checkout(), jobs)
     sections = {
         "Checked": findings.checked,
         "NOT checked": findings.unchecked,

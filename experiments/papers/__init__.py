@@ -116,10 +116,11 @@ def _users_archive(archive: Archive, experiments: Iterable[Experiment]) -> dict[
     return found
 
 
-def verify(results: Path | None, checkout: Path | None) -> Findings:
+def verify(results: Path | None, checkout: Path | None, jobs: int | None = None) -> Findings:
     """Check an archive against the gold data, and the docs in a checkout against the archive."""
     findings, every = Findings(), tables()
-    found = verification.verify(manifest.experiments(every.values()), Archive.at(results), findings)
+    experiments = manifest.experiments(every.values())
+    found = verification.verify(experiments, Archive.at(results), findings, jobs)
     if findings.problems:
         findings.unchecked.append("the tables, verdicts and docs, since they rest on those runs")
     else:

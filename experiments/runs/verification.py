@@ -1,10 +1,12 @@
 """Does an archive hold every run, unchanged, and do its predictions score as it says?"""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from experiments.corpora import registry
 from experiments.corpora.downloads import Unavailable
-from experiments.runs import records
+from experiments.runs import records, workers
 from experiments.runs.archive import Archive, checksum
 from experiments.runs.experiment import Experiment
 from experiments.runs.records import Record, Run
@@ -17,9 +19,14 @@ class Findings:
     unchecked: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
+    def add(self, other: "Findings") -> None:
+        self.checked += other.checked
+        self.unchecked += other.unchecked
+        self.problems += other.problems
+
 
 def verify(
-    experiments: Sequence[Experiment], archive: Archive, findings: Findings
+    experiments: Sequence[Experiment], archive: Archive, findings: Findings, jobs: int | None
 ) -> dict[Run, Record]:
     """Check their runs, fetching the corpora if need be. Return those that could be read."""
     results: dict[Run, Record] = {}
@@ -45,7 +52,7 @@ def verify(
     findings.checked.append(
         f"the seeds, settings and checksums of {len(results)} runs; the design has {planned}"
     )
-    _rescore(results, findings)
+    _rescore(results, findings, jobs)
     return results
 
 
@@ -67,20 +74,38 @@ def _row_faults(
             yield f"{run}: changed since it was archived"
 
 
-def _rescore(results: dict[Run, Record], findings: Findings) -> None:
-    for corpus in dict.fromkeys(run.experiment.corpus for run in results):
-        own = [run for run in results if run.experiment.corpus == corpus]
-        title = own[0].experiment.about_corpus.title
+def _rescore(results: dict[Run, Record], findings: Findings, jobs: int | None) -> None:
+    """Most of the time goes on tagging and parsing, so a worker takes a whole corpus."""
+    import joblib
+
+    by_corpus: dict[str, dict[Run, Record]] = defaultdict(dict)
+    for run, record in results.items():
+        by_corpus[run.experiment.corpus][run] = record
+    at_hand = []
+    for corpus, own in by_corpus.items():
         try:
-            findings.problems += [f"{r}: {fault}" for r in own for fault in _faults(r, results[r])]
-            findings.checked.append(
-                f"{len(own)} runs on {title}, scored again against the gold data"
-            )
+            registry.load(corpus)  # Fetched here, since a worker shows no progress.
+            at_hand.append((corpus, own))
         except Unavailable as error:
-            cause, _, _ = str(error).partition("\n")
-            findings.unchecked.append(
-                f"the predictions and inputs of the {len(own)} runs on {title}: {cause}"
-            )
+            findings.add(_unchecked(corpus, len(own), error))
+    with workers.pool(min(jobs or joblib.cpu_count(), len(at_hand) or 1)) as parallel:
+        for found in parallel(joblib.delayed(_rescored)(*work) for work in at_hand):
+            findings.add(found)
+
+
+def _rescored(corpus: str, results: dict[Run, Record]) -> Findings:
+    try:
+        problems = [f"{run}: {fault}" for run in results for fault in _faults(run, results[run])]
+    except Unavailable as error:  # Some rows read more than the corpus, such as GDep's parses.
+        return _unchecked(corpus, len(results), error)
+    runs = f"{len(results)} runs on {registry.CORPORA[corpus].title}"
+    return Findings(checked=[f"{runs}, scored again against the gold data"], problems=problems)
+
+
+def _unchecked(corpus: str, count: int, error: Unavailable) -> Findings:
+    cause, _, _ = str(error).partition("\n")
+    runs = f"{count} runs on {registry.CORPORA[corpus].title}"
+    return Findings(unchecked=[f"the predictions and inputs of the {runs}: {cause}"])
 
 
 def _faults(run: Run, record: Record) -> Iterator[str]:

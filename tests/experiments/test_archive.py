@@ -7,9 +7,9 @@ import shutil
 import pytest
 
 from experiments import papers
-from experiments.analysis import rules, summaries
+from experiments.analysis import manifest, rules, summaries
 from experiments.corpora import downloads
-from experiments.runs import archive, records
+from experiments.runs import archive, records, verification
 from preprocessing import files, outputs
 from tests.experiments.test_verdicts import CELL
 
@@ -49,13 +49,26 @@ def test_rescoring_finds_a_changed_prediction_and_changed_inputs(mirror, results
     edit(results / "ncbi/senna.jsonl.xz", 0, drop_a_prediction, listing)
     edit(results / "bb/bgru.jsonl.xz", 7, drop_a_prediction, listing)
     edit(results / "bb/svm.jsonl.xz", 0, other_inputs, listing)
-    failures = re.findall("FAILED: (.*)", biorepro("verify", "--results", results, status=1).stdout)
+    printed = biorepro("verify", "--results", results, "--jobs", "1", status=1).stdout
+    failures = re.findall("FAILED: (.*)", printed)
     for found, expected in zip(
         sorted(failures),
         ["bb/bgru, seed 7: .* scores", "bb/svm, seed 0: stale", "ncbi/senna, seed 0: .* scores"],
         strict=True,
     ):
         assert re.match(expected, found)
+
+
+def test_workers_find_what_one_process_does(mirror, results):
+    edit(results / "bb/svm.jsonl.xz", 0, drop_a_prediction, results / "checksums.json")
+    every = manifest.experiments(papers.tables().values())
+    rows = [row for row in every if str(row) in ("bb/svm", "mtsamples/cwblstm")]
+    alone, shared = verification.Findings(), verification.Findings()
+    verification.verify(rows, archive.Archive.at(results), alone, jobs=1)
+    verification.verify(rows, archive.Archive.at(results), shared, jobs=2)
+    assert shared == alone
+    assert len(shared.checked) == 3
+    assert re.match("bb/svm, seed 0: .* scores", shared.problems[-1])
 
 
 def test_without_the_corpora_it_says_what_it_could_not_check(no_corpora, biorepro):

@@ -38,6 +38,7 @@ def commands(page):
 def test_the_review_runs_as_its_page_says(mirror, fresh_cache, biorepro, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("MAKEFLAGS", raising=False)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # This process has parsed the corpora already.
     printed = [biorepro(*arguments).stdout for arguments in commands("docs/review.md")]
     claims, attention, verify, table, fresh, changed, _, compared, report = printed
     assert "Its reported scores cannot be checked" in " ".join(claims[-1500:].split())
