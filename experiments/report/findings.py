@@ -10,7 +10,6 @@ from experiments.analysis.verdicts import Verdict
 from experiments.report import figures
 from experiments.report.sheets import Sheet
 from experiments.report.study import Study
-from experiments.runs import records
 from preprocessing.counts import Counts
 
 _SCORES = ("score", "quoted")
@@ -130,25 +129,15 @@ def headline(study: Study) -> Sheet:
 
 
 def costs(study: Study) -> Sheet:
-    """The runs on each corpus: how many the archive has, what they took, and what is left."""
-    parts = defaultdict(list)
+    """The runs on each corpus: how many the archive has, and what they took."""
+    seconds: dict[str, list[float]] = defaultdict(list)
     for experiment, runs in study.results.items():
         split = "" if experiment.scored_on != "cv" else ", cross-validated"
-        planned = len(records.planned_runs([experiment]))
-        seconds = sum(run["seconds"] for run in runs)
-        left = max(planned - len(runs), 0) * seconds / len(runs)
-        parts[experiment.about_corpus.title + split].append((len(runs), planned, seconds, left))
-    totals = {part: np.sum(some, axis=0) for part, some in parts.items()}
-    totals["All"] = np.sum(list(totals.values()), axis=0)
+        seconds[experiment.about_corpus.title + split] += [run["seconds"] for run in runs]
+    seconds["All"] = [each for some in seconds.values() for each in some]
     rows = [
-        {
-            "Corpus": part,
-            "Runs": f"{done:.0f}",
-            "Planned": f"{planned:.0f}",
-            "Processor hours": f"{seconds / 3600:.2f}",
-            "Hours for the rest": f"{left / 3600:.2f}",
-        }
-        for part, (done, planned, seconds, left) in totals.items()
+        {"Corpus": part, "Runs": str(len(some)), "Processor hours": f"{sum(some) / 3600:.2f}"}
+        for part, some in seconds.items()
     ]
     return Sheet.of("What the archive holds", rows)
 
