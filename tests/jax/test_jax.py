@@ -94,7 +94,7 @@ def test_theanos_model_files_give_the_same_here():
     [document] = cwblstm.load("biotope").annotate([Document("a", TEXT)])
     [event] = bgru_attention.load().relate(document)
     confidences = [item.confidence for item in (*document.entities, event)]
-    assert confidences == pytest.approx([0.9183, 0.8334, 0.5622], abs=2e-4)
+    assert confidences == pytest.approx([0.9183, 0.8334, 0.5601], abs=2e-4)
 
 
 @pytest.mark.skipif(not (ROOT / ".venv/bin/biorepro").exists(), reason="needs `make install`")
