@@ -5,7 +5,7 @@ found in eggs and cheese, respectively", they have different places in their lis
 """
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
@@ -51,7 +51,6 @@ class Layout:
         self.joints: dict[int, str] = {}  # By the item that follows.
         self.parts = list(self._parts(range(len(self.items))))
         self._firsts = [item.first for item in self.items]
-        self._stops = [item.stop for item in self.items]
         self.list_of = [run for run in self.lists for _ in run]
         self.part_of = [part for part in self.parts for _ in part]
 
@@ -118,14 +117,14 @@ class Layout:
         "Milk, cheese or any other sample" is one. In "mice were spared, rats and cats were not",
         the comma begins a clause.
         """
-        mentioned = {node for item in self.items for node in range(item.first, item.stop)}
-        letters = "".join("n" if n in mentioned else self._letter(n) for n in range(len(self.pos)))
+        item_at = {node: item for item in self.items for node in range(item.first, item.stop)}
+        letters = "".join("n" if n in item_at else self._letter(n) for n in range(len(self.pos)))
         for found in _ENUMERATION.finditer(letters):
             first, stop = found.span()
-            held = self.items[bisect_right(self._stops, first) : bisect_left(self._firsts, stop)]
+            roles = {item_at[node].is_source for node in range(first, stop) if node in item_at}
             is_list = found["conjunct"] or found[0].count(",") > 1
             is_new_subject = letters.startswith("v", stop) and 0 <= letters.find("v") < first
-            if is_list and not is_new_subject and len({item.is_source for item in held}) < 2:
+            if is_list and not is_new_subject and len(roles) < 2:
                 yield range(first, stop)
 
     def _letter(self, node: int) -> str:
